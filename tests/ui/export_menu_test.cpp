@@ -153,7 +153,10 @@ private Q_SLOTS:
         changeNote(run, markup);
         window_->open(run.path());
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", timeoutMs);
-        child<QTabBar>("chartGroups").setCurrentIndex(2);
+        // The supervisor's journal may be read before the rank's, which has the metric.
+        auto& chartTabs = child<QTabBar>("chartGroups");
+        QTRY_VERIFY_WITH_TIMEOUT(chartTabs.isTabVisible(2), timeoutMs);
+        chartTabs.setCurrentIndex(2);
         QTest::keyClick(window_.get(), Qt::Key_F, Qt::ControlModifier);
         QTRY_VERIFY_WITH_TIMEOUT(child<QPlainTextEdit>("log").toPlainText().contains("<i>R&D</i> =1+1"), timeoutMs);
 
@@ -187,8 +190,8 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(bannerText("comparisonOutcome").startsWith("Wrote"), timeoutMs);
         QVERIFY(written("both.html").contains("&lt;i&gt;R&amp;D"));
 
-        const QStringList places = {"button", "cell", "label", "log", "menu", "tip"};
-        QTRY_COMPARE_WITH_TIMEOUT(drawnTexts().uniqueKeys(), places, 5000);
+        const QString places = "button, cell, label, log, menu, tip";
+        QTRY_COMPARE_WITH_TIMEOUT(drawnTexts().uniqueKeys().join(", "), places, 5000);
         for (const QString& text : drawnTexts()) {
             QVERIFY2(text.contains(markup), qPrintable(text));
         }

@@ -8,27 +8,36 @@ from typing import Any
 MAX_DEPTH = 3
 
 
-def first_tensor_shape(batch: Any, tensor_type: Any, depth: int = MAX_DEPTH) -> tuple[int, ...]:
-    """Returns the shape of the first tensor in `batch` that isn't a scalar, or () if there is none.
+def first_tensor(batch: Any, tensor_type: Any, depth: int = MAX_DEPTH) -> Any:
+    """Returns the first tensor in `batch` that isn't a scalar, or None.
 
-    It searches lists, tuples and mappings, `depth` levels deep. For a nested tensor it returns only the first
-    dimension. `tensor_type` is torch.Tensor, which this module must not import before the script does.
+    It searches lists, tuples and mappings, `depth` levels deep. `tensor_type` is torch.Tensor, which this module must
+    not import before the script does.
     """
     if isinstance(batch, tensor_type):
-        return (batch.size(0),) if batch.is_nested else batch.shape
+        return batch if batch.ndim else None
     if not depth:
-        return ()
+        return None
     items: Collection[Any]
     if isinstance(batch, (list, tuple)):
         items = batch
     elif isinstance(batch, Mapping):
         items = batch.values()
     else:
-        return ()
+        return None
     for item in items:
-        if shape := first_tensor_shape(item, tensor_type, depth - 1):
-            return shape
-    return ()
+        tensor = first_tensor(item, tensor_type, depth - 1)
+        if tensor is not None:
+            return tensor
+    return None
+
+
+def first_tensor_shape(batch: Any, tensor_type: Any) -> tuple[int, ...]:
+    """Returns the shape of first_tensor(), or () if there is none. A nested tensor has only its first dimension."""
+    tensor = first_tensor(batch, tensor_type)
+    if tensor is None:
+        return ()
+    return (tensor.size(0),) if tensor.is_nested else tensor.shape
 
 
 def count_samples(batch: Any, index_count: int, tensor_type: Any) -> int:

@@ -13,9 +13,10 @@ Most loops simply alternate one fetch and one backward pass. For those, a fast p
 from __future__ import annotations
 
 import threading
-import weakref
-from collections import deque
-from typing import Any
+
+from paceline.probe.cycles import CycleTracker
+from paceline.probe.gathering import GatheringTracker
+from paceline.probe.iteration import Iteration
 
 MAX_PASSES_ON_ONE_BATCH = 100  # After so many backward passes without a fetch, the script has left its loader.
 
@@ -31,47 +32,13 @@ class BatchUse:
         self.is_repeat = is_repeat  # The pass has the same samples as the one before it.
 
 
-class Iteration:
-    """One iteration over a DataLoader, such as an epoch."""
-
-    def __init__(self, iterator: Any, loader: object, workers: int) -> None:
-        self.iterator = weakref.ref(iterator)
-        self.loader = loader
-        self.workers = workers
-        self.fetches = 0
-        self.waiting: deque[int] = deque()  # The size of each batch that no forward pass has used.
-        self.samples_in_use = 0  # These samples await their backward pass.
-        # The size of a first batch that may have been fetched only to be looked at. It counts if the iteration goes on.
-        self.peeked_samples = 0
-        self.has_new_fetch = False  # It has fetched since the last forward pass.
-        self.is_exhausted = False
-        self.has_trained = False
-        self.has_evaluated = False
-
-    def is_over(self) -> bool:
-        """Whether the iterator is exhausted, or the script has dropped it."""
-        return self.is_exhausted or self.iterator() is None
-
-    def use_batch(self, input_samples: int) -> int:
-        """Puts the oldest waiting batch in use, unless the model's input size points to another. Returns its size."""
-        waiting = self.waiting
-        if len(waiting) > 1 and input_samples not in (0, waiting[0]):
-            if input_samples == sum(waiting):  # The script has concatenated the batches.
-                waiting.clear()
-                waiting.append(input_samples)
-            elif input_samples in waiting:  # The script has skipped the batches before that one.
-                while waiting[0] != input_samples:
-                    waiting.popleft()
-        samples = waiting.popleft()
-        self.samples_in_use += samples
-        return samples
-
-
 class BatchTracker:
     """Follows the batches of all loaders. A script may fetch on a thread of its own, so callers must hold `lock`."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
+        self.gathering = GatheringTracker()
+        self.cycles = CycleTracker()
         self.pending: list[Iteration] = []  # The iterations with uncounted batches, ordered by their latest fetch.
         self.last_trained: Iteration | None = None  # It fed the last backward pass that had a new batch.
         self.last_fetched: Iteration | None = None  # It is the last to have fetched since the last backward pass.
@@ -120,6 +87,7 @@ class BatchTracker:
         self.pending.append(iteration)
         iteration.waiting.append(samples)
         iteration.fetches += 1
+        iteration.new_fetches += 1
         iteration.samples_in_use += iteration.peeked_samples
         iteration.peeked_samples = 0
         iteration.has_new_fetch = True
@@ -132,6 +100,7 @@ class BatchTracker:
         if self.maybe_evaluating is iteration:
             self.confirm_evaluation()
         iteration.is_exhausted = True
+        self.cycles.on_exhausted(iteration)
         if iteration.peeked_samples:  # It was no peek, but the loader's only batch.
             iteration.samples_in_use = iteration.peeked_samples
             iteration.peeked_samples = 0
@@ -161,6 +130,8 @@ class BatchTracker:
         self.leave_fast_path()
         self.maybe_evaluating = None
         self.input_samples = input_samples
+        if self.gathering.doubts:
+            self.gathering.begin_pass(self.pending)
         if len(self.pending) > 1 or (self.pending and not self.pending[0].has_trained):
             self.drop_unrelated_batches()
         sizes = []
@@ -168,8 +139,11 @@ class BatchTracker:
         finishing_loaders = []
         for iteration in self.pending:
             may_supply = iteration.has_new_fetch or not self.has_batch_in_use
-            if iteration.waiting and may_supply and iteration.loader not in finishing_loaders:
-                sizes.append(iteration.use_batch(input_samples))
+            if iteration.waiting and iteration.loader not in finishing_loaders:
+                if may_supply:
+                    sizes.append(iteration.use_batch(input_samples))
+                else:  # The model is called again, on another batch or on the same one.
+                    iteration.further_batches += 1
                 if iteration.is_exhausted:
                     finishing_loaders.append(iteration.loader)
             iteration.has_new_fetch = False
@@ -207,6 +181,16 @@ class BatchTracker:
 
     def on_backward(self, is_mid_step: bool) -> BatchUse:
         """Counts the samples of a backward pass. `is_mid_step` says that the optimiser's step has had one already."""
+        use = self.count_fetched_batches(is_mid_step)
+        if not self.cycles.cycles:
+            return use
+        if use.loader is not None and use.samples:
+            use.samples += sum(self.cycles.next_batch_sizes())
+        elif use.loader is None and not use.is_repeat and len(self.cycles.cycles) > 1:  # All the loaders are cycled.
+            use.samples = sum(self.cycles.next_batch_sizes()) or use.samples
+        return use
+
+    def count_fetched_batches(self, is_mid_step: bool) -> BatchUse:
         if self.fast_path_samples and self.last_trained and not self.has_batch_in_use:
             self.batch_samples = self.fast_path_samples
             self.fast_path_samples = 0
@@ -232,17 +216,19 @@ class BatchTracker:
 
     def count_samples_in_use(self) -> int:
         """Afterwards, only the iterations that still have waiting batches are pending."""
-        samples = 0
-        still_pending = []
+        sources = [iteration for iteration in self.pending if iteration.samples_in_use]
+        if sources:
+            self.gathering.end_pass(sources)
+            self.last_trained = sources[-1]
+        for source in sources:
+            source.has_trained = True
+            if any(other.loader != source.loader for other in sources):
+                source.has_trained_beside_another = True
+            self.cycles.forget_loader(source.loader)
+        samples = sum(source.samples_in_use for source in sources)
         for iteration in self.pending:
-            if iteration.samples_in_use:
-                samples += iteration.samples_in_use
-                iteration.samples_in_use = 0
-                iteration.has_trained = True
-                self.last_trained = iteration
-            if iteration.waiting:
-                still_pending.append(iteration)
-        self.pending = still_pending
+            iteration.end_pass()
+        self.pending = [iteration for iteration in self.pending if iteration.waiting]
         return samples
 
     def use_without_new_batch(self, input_samples: int, is_mid_step: bool) -> BatchUse:

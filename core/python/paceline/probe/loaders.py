@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from paceline.probe.batch_size import count_samples
-from paceline.probe.batches import Iteration
+from paceline.probe.iteration import Iteration
 from paceline.probe.watcher import Watcher
 
 MAP_STYLE = 0  # PyTorch's _DatasetKind.Map.
@@ -134,7 +134,7 @@ class LoaderHooks:
         if not is_count_confirmed and not (samples and self.watcher.steps.active_trainers):
             samples = count_samples(batch, samples, tensor_type)
         if self.inner_sizes is None:
-            self.watcher.after_fetch(iteration, samples, start)
+            self.watcher.after_fetch(iteration, batch, samples, start)
         else:
             self.inner_sizes.append(samples)
 
@@ -190,4 +190,4 @@ class LoaderHooks:
     def on_accelerate_batch(self, iteration: Iteration, batch: Any, inner_size: int, start: Any) -> None:
         """Reports a fetch. `inner_size` is the batch's size as PyTorch's loader gave it, or 0 if that is unknown."""
         samples = inner_size or count_samples(batch, 0, self.watcher.torch.Tensor)
-        self.watcher.after_fetch(iteration, samples, start)
+        self.watcher.after_fetch(iteration, batch, samples, start)

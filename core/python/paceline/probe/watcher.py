@@ -21,7 +21,8 @@ from typing import Any
 from paceline.common.contract import ScriptLoaderEvent, ScriptSavedEvent
 from paceline.common.metrics import metric_name, scalar
 from paceline.probe.batch_size import first_tensor_shape
-from paceline.probe.batches import BatchTracker, BatchUse, Iteration
+from paceline.probe.batches import BatchTracker, BatchUse
+from paceline.probe.iteration import Iteration
 from paceline.probe.losses import INSPECTED_NODES, BackwardPass, read_scaling
 from paceline.probe.step_record import BACKWARD, DATA, EVALUATION, FORWARD, WAIT
 from paceline.probe.steps import StepCounter
@@ -147,7 +148,9 @@ class Watcher:
         self.global_forward_hooks.pop(FORWARD_HOOK_KEY, None)
         return self.timestamp()
 
-    def after_fetch(self, iteration: Iteration, samples: int, start: Any) -> None:
+    def after_fetch(self, iteration: Iteration, batch: Any, samples: int, start: Any) -> None:
+        if iteration.may_be_cycled:
+            self.batches.cycles.on_fetch(iteration, batch, samples, self.torch.Tensor)
         if self.forward_start is not None and threading.get_ident() != self.forward_thread:
             self.after_background_fetch(iteration, samples)
             return
@@ -179,7 +182,7 @@ class Watcher:
             self.fetch = None
             self.forward_start = None
             self.earlier_span_ends = []
-        if self.forward_start is None:
+        if self.forward_start is None or threading.get_ident() != self.forward_thread:
             self.add_forward_hook()
 
     # The forward pass
@@ -187,7 +190,7 @@ class Watcher:
     def add_forward_hook(self) -> None:
         """Adds the global forward hook.
 
-        It slows down every module, so it stays only until the forward pass has begun.
+        It slows down every module, so it usually stays only until the forward pass has begun.
         """
         if not self.uses_compile:
             self.global_forward_hooks[FORWARD_HOOK_KEY] = self.before_forward
@@ -198,9 +201,10 @@ class Watcher:
     @guarded
     def before_forward(self, module: Any, args: Any) -> None:
         if not self.torch.is_grad_enabled():
-            self.ran_without_grad = True
-            self.batches.on_forward_without_grad()
-        # After a background fetch, the model's inner layers come here too. Only the model itself begins a new pass.
+            if self.forward_start is None:  # Within a training pass, it is a teacher or a checkpointed layer.
+                self.ran_without_grad = True
+                self.batches.on_forward_without_grad()
+        # If the hook has stayed or come back, the model's inner layers come here too. Only the model's calls count.
         elif self.forward_start is None or id(module) == self.forward_module:
             shape = first_tensor_shape(args, self.torch.Tensor)
             if shape:
@@ -209,7 +213,8 @@ class Watcher:
                 self.forward_thread = threading.get_ident()
                 self.forward_module = id(module)
                 self.batches.on_forward(shape[0])
-                self.remove_forward_hook()
+                if not self.batches.gathering.needs_more_calls(self.batches.pending):
+                    self.remove_forward_hook()
 
     def end_forward_spans(self, now: Any) -> None:
         """Adds the spans between the last backward pass or optimiser step and the end of the forward pass."""
@@ -241,6 +246,7 @@ class Watcher:
         `root` is the first argument of torch.autograd.backward(): a tensor, or a sequence of them.
         """
         now = self.timestamp()
+        self.remove_forward_hook()  # Activation checkpointing calls modules again in the backward pass.
         use = self.batches.on_backward(self.is_mid_step)
         backward_pass = BackwardPass(use)
         self.end_forward_spans(now)
