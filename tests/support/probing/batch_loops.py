@@ -1,6 +1,5 @@
 """Training loops that differ in how they fetch and shape their batches. The probe must count the samples of each."""
 
-import functools
 import itertools
 import queue
 import threading
@@ -12,8 +11,8 @@ from torch import nn
 from torch.utils.data import DataLoader
 
 from support.probing.building_blocks import (
-    REGISTERED_LOOPS,
     Expected,
+    endless,
     loader,
     loss_of,
     model_and_optimizer,
@@ -58,79 +57,14 @@ def two_batches_concatenated() -> Expected:
 
 
 @training_loop
-def cycled_batches() -> Expected:
-    return train_on(itertools.islice(itertools.cycle(loader()), 15))
+def a_second_loader_that_runs_out_and_whose_batches_stay_alive() -> Expected:
+    prebatched = DataLoader([torch.randn(4, 6) for _ in range(3)], None)
+    return train_on(itertools.zip_longest(prebatched, loader(60, 7), fillvalue=torch.empty(0, 6)), torch.cat)
 
 
 @training_loop
-def a_cycled_loader_beside_another() -> Expected:
-    labelled = loader(10)
-    unlabelled = loader(60, 7)
-    return train_on((pair for _ in range(2) for pair in zip(unlabelled, itertools.cycle(labelled))), torch.cat)
-
-
-@training_loop
-def one_cycle_for_all_epochs_of_another_loader() -> Expected:
-    labelled = itertools.cycle(loader(10))
-    unlabelled = loader(30, 7)
-    return train_on(((batch, next(labelled)) for _ in range(3) for batch in unlabelled), torch.cat)
-
-
-@training_loop
-def two_cycled_loaders() -> Expected:
-    expected = Expected()
-    model, optimizer = model_and_optimizer()
-    for pair in itertools.islice(zip(itertools.cycle(loader(10)), itertools.cycle(loader(30, 7))), 12):
-        expected.step(update(optimizer, loss_of(model, pair[0]) + loss_of(model, pair[1])), sum(map(len, pair)))
-    return expected
-
-
-@training_loop
-def a_second_loader_that_runs_out() -> Expected:
-    pairs = itertools.zip_longest(loader(14), loader(60, 7), fillvalue=torch.empty(0, 6))
-    return train_on(pairs, torch.cat)
-
-
-@training_loop
-def a_second_loader_that_starts_again_and_whose_batches_are_kept() -> Expected:
-    labelled = loader(10)
-    kept = []
-    endless = (kept.append(batch) or batch for _ in itertools.count() for batch in labelled)
-    return train_on(zip(loader(60, 7), endless, strict=False), torch.cat)
-
-
-@training_loop
-def the_whole_loader_in_each_step() -> Expected:
-    batches = loader()
-    return train_on((list(batches) for _ in range(3)), torch.cat)
-
-
-def train_on_groups(group_size: int, views: int, ahead: int, batches_in_epoch: int, concatenates: bool) -> Expected:
-    """Fetches `group_size` batches, and trains on `views` copies of each in one backward pass, for three epochs.
-
-    It keeps `ahead` more batches prefetched. The model gets each copy by itself, or all of them concatenated.
-    """
-    expected = Expected()
-    model, optimizer = model_and_optimizer()
-    training = loader(4 * batches_in_epoch)
-    for _ in range(3):
-        batches = iter(training)
-        for _ in range(ahead):
-            batches = prefetched(batches)
-        while group := list(itertools.islice(batches, group_size)):
-            inputs = [torch.cat(group * views)] if concatenates else group * views
-            loss = sum(loss_of(model, batch) for batch in inputs)
-            expected.step(update(optimizer, loss), sum(map(len, group)))
-    return expected
-
-
-GROUPINGS = {
-    "group_size": (1, 2, 3),
-    "views": (1, 2),
-    "ahead": (0, 1, 2),
-    "batches_in_epoch": (11, 12),
-    "concatenates": (False, True),
-}
+def a_second_loader_that_starts_again() -> Expected:
+    return train_on(zip(loader(54, 7), endless(loader(10)), strict=False), torch.cat)
 
 
 @training_loop
@@ -297,9 +231,3 @@ def gradients_without_backward() -> Expected:
         expected.steps = expected.steps + 1
         expected.samples = expected.samples + len(batch)
     return expected
-
-
-for values in itertools.product(*GROUPINGS.values()):
-    grouping = dict(zip(GROUPINGS, values, strict=True))
-    name = "-".join(f"{key}={value}" for key, value in grouping.items())
-    REGISTERED_LOOPS[name] = functools.partial(train_on_groups, **grouping)

@@ -57,6 +57,12 @@ def update(optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> torch.Tensor
     return loss
 
 
+def endless(batches: Iterable[Any]) -> Iterator[Any]:
+    """Starts the loader again whenever it is exhausted."""
+    while True:
+        yield from batches
+
+
 def prefetched(batches: Iterable[Any]) -> Iterator[Any]:
     """Yields the batches, but fetches each one step ahead."""
     iterator = iter(batches)

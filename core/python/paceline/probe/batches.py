@@ -14,9 +14,8 @@ from __future__ import annotations
 
 import threading
 
-from paceline.probe.cycles import CycleTracker
-from paceline.probe.gathering import GatheringTracker
 from paceline.probe.iteration import Iteration
+from paceline.probe.multi_batch import MultiBatchTracker
 
 MAX_PASSES_ON_ONE_BATCH = 100  # After so many backward passes without a fetch, the script has left its loader.
 
@@ -37,8 +36,7 @@ class BatchTracker:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.gathering = GatheringTracker()
-        self.cycles = CycleTracker()
+        self.multi_batch = MultiBatchTracker()
         self.pending: list[Iteration] = []  # The iterations with uncounted batches, ordered by their latest fetch.
         self.last_trained: Iteration | None = None  # It fed the last backward pass that had a new batch.
         self.last_fetched: Iteration | None = None  # It is the last to have fetched since the last backward pass.
@@ -82,25 +80,33 @@ class BatchTracker:
     def enqueue(self, iteration: Iteration, samples: int, is_grad_enabled: bool) -> None:
         if self.maybe_evaluating:
             self.confirm_evaluation()
+        if not iteration.fetches and is_grad_enabled:
+            self.join_previous_epoch(iteration)
         if self.pending:
             self.pending = [other for other in self.pending if other is not iteration]
         self.pending.append(iteration)
         iteration.waiting.append(samples)
         iteration.fetches += 1
-        iteration.new_fetches += 1
         iteration.samples_in_use += iteration.peeked_samples
         iteration.peeked_samples = 0
-        iteration.has_new_fetch = True
+        iteration.has_fetched_since_forward = True
         self.fetches_since_backward += 1
         self.last_fetched = iteration
         self.maybe_evaluating = None if is_grad_enabled else iteration
+
+    def join_previous_epoch(self, iteration: Iteration) -> None:
+        """A script may fetch the first batch of an epoch while the last ones of the epoch before are still waiting."""
+        for other in self.pending:
+            if other.loader == iteration.loader and other.is_exhausted and other.has_trained:
+                iteration.take_over(other)
+                self.pending.remove(other)
+                return
 
     def on_exhausted(self, iteration: Iteration) -> None:
         self.leave_fast_path()
         if self.maybe_evaluating is iteration:
             self.confirm_evaluation()
         iteration.is_exhausted = True
-        self.cycles.on_exhausted(iteration)
         if iteration.peeked_samples:  # It was no peek, but the loader's only batch.
             iteration.samples_in_use = iteration.peeked_samples
             iteration.peeked_samples = 0
@@ -113,7 +119,7 @@ class BatchTracker:
         A pass without gradients is one, unless training on the same batch follows, as after a teacher model.
         """
         self.leave_fast_path()
-        if self.last_fetched and self.last_fetched.has_new_fetch:
+        if self.last_fetched and self.last_fetched.has_fetched_since_forward:
             self.maybe_evaluating = self.last_fetched
 
     def confirm_evaluation(self) -> None:
@@ -130,23 +136,18 @@ class BatchTracker:
         self.leave_fast_path()
         self.maybe_evaluating = None
         self.input_samples = input_samples
-        if self.gathering.doubts:
-            self.gathering.begin_pass(self.pending)
         if len(self.pending) > 1 or (self.pending and not self.pending[0].has_trained):
             self.drop_unrelated_batches()
         sizes = []
-        # A loader's next epoch may have been fetched ahead. It must wait while the last epoch still supplies a batch.
-        finishing_loaders = []
         for iteration in self.pending:
-            may_supply = iteration.has_new_fetch or not self.has_batch_in_use
-            if iteration.waiting and iteration.loader not in finishing_loaders:
-                if may_supply:
-                    sizes.append(iteration.use_batch(input_samples))
-                else:  # The model is called again, on another batch or on the same one.
-                    iteration.further_batches += 1
-                if iteration.is_exhausted:
-                    finishing_loaders.append(iteration.loader)
-            iteration.has_new_fetch = False
+            if iteration.unconfirmed_batches:
+                self.multi_batch.confirm_previous_batches(iteration)
+            takes_next_batch = iteration.has_fetched_since_forward or not self.has_batch_in_use
+            if iteration.waiting and takes_next_batch:
+                sizes.append(iteration.use_batch(input_samples))
+            elif iteration.waiting:
+                iteration.on_further_call(input_samples)
+            iteration.has_fetched_since_forward = False
         if sizes:
             self.has_batch_in_use = True
             self.batch_samples = min(sizes)
@@ -157,22 +158,19 @@ class BatchTracker:
         is_superseded = False  # An iteration that is still running has fetched after this one.
         for iteration in reversed(self.pending):
             if not iteration.is_over():
-                has_only_peeked = iteration.fetches == 1 and iteration.has_new_fetch and iteration.waiting
+                has_only_peeked = iteration.fetches == 1 and iteration.has_fetched_since_forward and iteration.waiting
                 if iteration is not newest and has_only_peeked:
                     iteration.peeked_samples = iteration.waiting.pop()
                 is_superseded = True
             elif iteration.has_trained:
-                if is_superseded and not self.is_previous_epoch(iteration, newest):
+                # Two loaders that train side by side may both have been prefetched.
+                if is_superseded and not (iteration.is_exhausted and newest.has_trained):
                     iteration.waiting.clear()
             elif is_superseded or iteration.has_evaluated or self.was_only_read(iteration):
                 if iteration.fetches > 1:
                     self.saw_evaluation = True
                 iteration.waiting.clear()
                 iteration.samples_in_use = 0
-
-    @staticmethod
-    def is_previous_epoch(iteration: Iteration, newest: Iteration) -> bool:
-        return iteration.is_exhausted and iteration.loader == newest.loader
 
     def was_only_read(self, iteration: Iteration) -> bool:
         """Whether the script went through the loader without training, to compute a mean or to fill a list."""
@@ -181,16 +179,6 @@ class BatchTracker:
 
     def on_backward(self, is_mid_step: bool) -> BatchUse:
         """Counts the samples of a backward pass. `is_mid_step` says that the optimiser's step has had one already."""
-        use = self.count_fetched_batches(is_mid_step)
-        if not self.cycles.cycles:
-            return use
-        if use.loader is not None and use.samples:
-            use.samples += sum(self.cycles.next_batch_sizes())
-        elif use.loader is None and not use.is_repeat and len(self.cycles.cycles) > 1:  # All the loaders are cycled.
-            use.samples = sum(self.cycles.next_batch_sizes()) or use.samples
-        return use
-
-    def count_fetched_batches(self, is_mid_step: bool) -> BatchUse:
         if self.fast_path_samples and self.last_trained and not self.has_batch_in_use:
             self.batch_samples = self.fast_path_samples
             self.fast_path_samples = 0
@@ -198,6 +186,7 @@ class BatchTracker:
             self.passes_without_new_batch = 0
             self.input_samples = 0
             self.last_trained.fetches += 1
+            self.last_trained.new_batches.clear()
             return BatchUse(self.batch_samples, self.last_trained.loader, False)
         if not self.has_batch_in_use:  # The forward pass went unseen.
             self.on_forward(self.input_samples)
@@ -215,19 +204,17 @@ class BatchTracker:
         return self.use_without_new_batch(input_samples, is_mid_step)
 
     def count_samples_in_use(self) -> int:
-        """Afterwards, only the iterations that still have waiting batches are pending."""
+        """Returns the samples of this backward pass. Only the iterations that have waiting batches stay pending."""
         sources = [iteration for iteration in self.pending if iteration.samples_in_use]
         if sources:
-            self.gathering.end_pass(sources)
+            self.multi_batch.assign_extra_batches(sources)
             self.last_trained = sources[-1]
+        samples = 0
         for source in sources:
+            samples += source.samples_in_use
             source.has_trained = True
-            if any(other.loader != source.loader for other in sources):
-                source.has_trained_beside_another = True
-            self.cycles.forget_loader(source.loader)
-        samples = sum(source.samples_in_use for source in sources)
         for iteration in self.pending:
-            iteration.end_pass()
+            iteration.reset_after_backward()
         self.pending = [iteration for iteration in self.pending if iteration.waiting]
         return samples
 

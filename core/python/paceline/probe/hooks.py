@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 import paceline
+from paceline.probe.cycles import patch_cycle
 from paceline.probe.loaders import LoaderHooks
 from paceline.probe.patching import after_import, wrap
 from paceline.probe.stop_timing import StopTiming
@@ -32,6 +33,7 @@ class Hooks:
 
     def install(self) -> None:
         paceline._sink = self.watcher.log
+        patch_cycle(self.watcher)
         patches: dict[str, Callable[[Any], None]] = {
             "torch": self.patch_torch,
             "safetensors.torch": self.patch_safetensors,

@@ -15,12 +15,13 @@ import re
 import threading
 import time
 import traceback
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 from paceline.common.contract import ScriptLoaderEvent, ScriptSavedEvent
 from paceline.common.metrics import metric_name, scalar
-from paceline.probe.batch_size import first_tensor_shape
+from paceline.probe.batch_size import first_tensor, first_tensor_shape
 from paceline.probe.batches import BatchTracker, BatchUse
 from paceline.probe.iteration import Iteration
 from paceline.probe.losses import INSPECTED_NODES, BackwardPass, read_scaling
@@ -55,6 +56,14 @@ def guarded(method: Callable[..., None]) -> Callable[..., None]:
     return call
 
 
+class FetchLog:
+    """Collects one thread's fetches, for as long as it is in Watcher.fetch_logs."""
+
+    def __init__(self, thread: int) -> None:
+        self.thread = thread
+        self.fetches: list[tuple[Iteration, int]] = []  # Each has its number of samples.
+
+
 class Watcher:
     """Follows the script through each step, and fills in the step's spans, samples and backward passes."""
 
@@ -63,6 +72,7 @@ class Watcher:
         self.batches = BatchTracker()
         # A loader process may be forked while another thread holds the lock.
         os.register_at_fork(after_in_child=lambda: setattr(self.batches, "lock", threading.RLock()))
+        self.fetch_logs: list[FetchLog] = []
         self.steps = StepCounter(writer)
         # attach_torch() sets these three.
         self.torch: Any = None
@@ -149,8 +159,12 @@ class Watcher:
         return self.timestamp()
 
     def after_fetch(self, iteration: Iteration, batch: Any, samples: int, start: Any) -> None:
-        if iteration.may_be_cycled:
-            self.batches.cycles.on_fetch(iteration, batch, samples, self.torch.Tensor)
+        for log in self.fetch_logs:
+            if log.thread == threading.get_ident():
+                log.fetches.append((iteration, samples))
+        if samples:
+            tensor = first_tensor(batch, self.torch.Tensor)
+            iteration.new_batches.append(None if tensor is None else weakref.ref(tensor))
         if self.forward_start is not None and threading.get_ident() != self.forward_thread:
             self.after_background_fetch(iteration, samples)
             return
@@ -182,6 +196,7 @@ class Watcher:
             self.fetch = None
             self.forward_start = None
             self.earlier_span_ends = []
+        # before_fetch() has removed the hook, which a forward pass on another thread may still need.
         if self.forward_start is None or threading.get_ident() != self.forward_thread:
             self.add_forward_hook()
 
@@ -201,10 +216,11 @@ class Watcher:
     @guarded
     def before_forward(self, module: Any, args: Any) -> None:
         if not self.torch.is_grad_enabled():
-            if self.forward_start is None:  # Within a training pass, it is a teacher or a checkpointed layer.
+            # A call without gradients inside a forward pass is a teacher or a checkpointed layer, not an evaluation.
+            if self.forward_start is None:
                 self.ran_without_grad = True
                 self.batches.on_forward_without_grad()
-        # If the hook has stayed or come back, the model's inner layers come here too. Only the model's calls count.
+        # The hook may still be installed during a forward pass, so inner layers arrive here too. They don't count.
         elif self.forward_start is None or id(module) == self.forward_module:
             shape = first_tensor_shape(args, self.torch.Tensor)
             if shape:
@@ -213,7 +229,7 @@ class Watcher:
                 self.forward_thread = threading.get_ident()
                 self.forward_module = id(module)
                 self.batches.on_forward(shape[0])
-                if not self.batches.gathering.needs_more_calls(self.batches.pending):
+                if not self.batches.multi_batch.must_keep_forward_hook(self.batches.pending):
                     self.remove_forward_hook()
 
     def end_forward_spans(self, now: Any) -> None:
