@@ -121,6 +121,12 @@ def cycles_of_other_things_behave_as_ever() -> Expected:
         assert next(copy.deepcopy(colours)) == "blue"
         assert b"paceline" not in pickle.dumps(colours)
 
+    class NamedCycle(itertools.cycle):
+        def __init__(self, iterable: Any, *, name: str) -> None:
+            self.name = name
+
+    assert next(NamedCycle([7], name="seven")) == 7
+
     @torch.compile(backend="eager")
     def alternate_signs(batch: torch.Tensor) -> torch.Tensor:
         return torch.stack([row * sign for row, sign in zip(batch, itertools.cycle([1, -1]))])

@@ -104,6 +104,18 @@ def two_views_with_every_other_batch_skipped() -> Expected:
 
 
 @training_loop
+def two_concatenated_views_with_every_other_batch_skipped() -> Expected:
+    groups = ([batch] for index, batch in enumerate(loader(80)) if index % 2 == 0)
+    return train_on_groups(groups, views=2, concatenates=True)
+
+
+@training_loop
+def one_concatenation_and_then_single_batches() -> Expected:
+    batches = iter(loader(400))
+    return train_on_groups([torch.cat([next(batches) for _ in range(size)])] for size in (3, 1, 1, 1))
+
+
+@training_loop
 def two_views_with_some_batches_skipped() -> Expected:
     kept = (batch for index, batch in enumerate(loader(80)) if index not in (5, 7, 9))
     return train_on_groups(([batch] for batch in kept), views=2)

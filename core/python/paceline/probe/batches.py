@@ -128,6 +128,7 @@ class BatchTracker:
         self.maybe_evaluating = None
         if iteration:
             iteration.waiting.clear()
+            del iteration.new_batches[:-1]  # The last may be that of a fetch which is just being reported.
             iteration.has_evaluated = True
             self.saw_evaluation = True
 

@@ -56,9 +56,9 @@ def patch_cycle(watcher: Watcher) -> None:
     class Cycle(original):  # type: ignore[misc]
         """Takes the place of itertools.cycle. A cycle over a list, for example, runs only the original's code."""
 
-        def __new__(cls, iterable: Any, /) -> Any:
+        def __new__(cls, iterable: Any, /, **subclass_options: Any) -> Any:
             if cls is not Cycle or not may_fetch_batches(watcher, iterable):
-                return original.__new__(cls, iterable)
+                return original.__new__(cls, iterable, **subclass_options)
             source = iter(iterable)
             # Unlike a generator, this iterator goes on after an exception, as the source may.
             return original.__new__(BatchCycle, iter(lambda: take_item(watcher, source), None))

@@ -40,7 +40,7 @@ class Iteration:
         self.samples_in_use = 0
         # How many more batches the model may have received, judging by its calls and the size of its input.
         self.possible_extra_batches = 0
-        self.is_whole_epoch_concatenated = False
+        self.is_concatenation_certain = False
 
     def is_over(self) -> bool:
         """Whether the iterator is exhausted, or the script has dropped it."""
@@ -84,14 +84,24 @@ class Iteration:
         """Explains an input whose size isn't the oldest batch's: batches were skipped, or several were concatenated."""
         fitting_batches, is_exact = self.count_fitting(input_samples)
         if is_exact:
-            self.possible_extra_batches += fitting_batches - 1
-            is_whole_epoch = self.is_exhausted and not self.has_trained and fitting_batches == len(self.waiting)
-            self.is_whole_epoch_concatenated = is_whole_epoch
+            self.on_matching_concatenation(fitting_batches)
         elif input_samples in self.waiting:
             while self.waiting[0] != input_samples:
                 self.waiting.popleft()
         elif fitting_batches and self.are_new_batches_alive():  # The input may hold several views of each batch.
             self.possible_extra_batches += fitting_batches - 1
+
+    def on_matching_concatenation(self, batch_count: int) -> None:
+        """The input is as large as the oldest batches together. It may also be several views of only one of them."""
+        alive = [is_alive(batch) for batch in self.new_batches]
+        # A script keeps all the batches that it concatenates, or none. One that skips batches keeps only the newest.
+        has_skipped = len(alive) > 1 and alive[-1] and not any(alive[:-1])
+        if has_skipped:
+            return
+        self.possible_extra_batches += batch_count - 1
+        is_whole_epoch = self.is_exhausted and not self.has_trained
+        is_copy_of_new_batches = len(alive) == batch_count and not any(alive)
+        self.is_concatenation_certain = batch_count == len(self.waiting) and (is_whole_epoch or is_copy_of_new_batches)
 
     def on_further_call(self, input_samples: int) -> None:
         """The model is called again without a fetch in between, on the next batch or on the same one."""
@@ -111,4 +121,4 @@ class Iteration:
         self.batches_in_use = 0
         self.samples_in_use = 0
         self.possible_extra_batches = 0
-        self.is_whole_epoch_concatenated = False
+        self.is_concatenation_certain = False

@@ -32,7 +32,7 @@ class MultiBatchTracker:
     def batch_limit(self, iteration: Iteration) -> int:
         """Returns how many of the iteration's batches this backward pass may count without later confirmation."""
         fetch_count = len(iteration.new_batches)
-        if iteration.is_whole_epoch_concatenated:
+        if iteration.is_concatenation_certain:
             return fetch_count
         if fetch_count > 1 and self.previous_fetch_count > 1:
             if not iteration.has_trained:  # An epoch's first fetches may also fill a prefetch queue.
