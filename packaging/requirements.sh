@@ -4,7 +4,7 @@
 debian_packages=(
     g++ cmake ninja-build ccache pkgconf
     qt6-base-dev qt6-svg-dev qt6-tools-dev qt6-l10n-tools qt6-qpa-plugins libgl-dev libqcustomplot-dev
-    libssh-dev libyaml-cpp-dev libcli11-dev zlib1g-dev openssh-client
+    libssh-dev libssl-dev libyaml-cpp-dev libcli11-dev zlib1g-dev openssh-client
     python3 python3-venv python3-dev ca-certificates
     qt6-translations-l10n fonts-inter fonts-dejavu-core fonts-wqy-microhei dataset-fashion-mnist
 )
@@ -15,6 +15,7 @@ versioned=(
     "CMake 3.25 cmake"
     "Qt 6.4 qt6-base-dev"
     "libssh 0.10 libssh-dev"
+    "OpenSSL 3 libssl-dev"
 )
 
 # The version that the build would use now. It prints nothing if there is none.
@@ -26,6 +27,7 @@ installed_version() {
         CMake) cmake --version | sed -n 's/^cmake version //p' ;;
         Qt) pkg-config --modversion Qt6Core || qmake6 -query QT_VERSION ;;
         libssh) pkg-config --modversion libssh ;;
+        OpenSSL) pkg-config --modversion libcrypto ;;
     esac 2>/dev/null || true
 }
 
@@ -80,7 +82,7 @@ list_missing_requirements() {
     for tool in g++ cmake ninja pkg-config python3 ssh; do
         command -v "$tool" >/dev/null || missing+=("$tool")
     done
-    for tool in Qt6Widgets Qt6Svg Qt6Test libssh yaml-cpp CLI11 zlib; do
+    for tool in Qt6Widgets Qt6Svg Qt6Test libssh libcrypto yaml-cpp CLI11 zlib; do
         pkg-config --exists "$tool" 2>/dev/null || missing+=("$tool")
     done
     if ! pkg-config --exists qcustomplot-qt6 2>/dev/null && [[ ! -e /usr/include/qcustomplot.h ]]; then

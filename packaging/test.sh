@@ -8,7 +8,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 "$root/packaging/setup.sh"
 if has_apt; then
-    install_packages openssh-server xvfb xauth iproute2 tcsh fish zsh \
+    install_packages openssh-server xvfb xauth iproute2 nftables tcsh fish zsh \
         man-db desktop-file-utils appstream dpkg-dev file x11-utils chromium poppler-utils cmark-gfm
 fi
 use_python_tools

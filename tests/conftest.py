@@ -55,7 +55,7 @@ def make_lab(paceline):
     if not can_make_namespaces():
         pytest.skip("network namespaces cannot be made here: that takes root and iproute2")
     with contextlib.ExitStack() as cleanup:
-        yield lambda hosts: cleanup.enter_context(lab_for(paceline, hosts))
+        yield lambda hosts, nat=(): cleanup.enter_context(lab_for(paceline, hosts, nat))
 
 
 @pytest.fixture(scope="session")

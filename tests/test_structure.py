@@ -39,8 +39,10 @@ FOLDERS = [
     "core/runs/series",
     "core/runs/summary",
     "core/hosts",
+    "core/network",
     "core/snapshot",
     "core/control",
+    "core/supervisor/host",
     "core/supervisor",
     "core/diagnosis",
     "core/export",
@@ -76,6 +78,7 @@ FOLDERS = [
     "core/engine/loop",
     "core/engine/builtin",
     "core/engine/bindings",
+    "core/shim",
 ]
 PAGES = ("ui/editor/", "ui/hosts/", "ui/monitor/", "ui/runs/", "ui/start/")
 MOST_FILES_IN_A_FOLDER = 40
@@ -111,6 +114,7 @@ def test_no_folder_is_crowded():
     [
         ("(torch|ATen|c10|pybind11)/", "core/engine/"),
         ("libssh/", "core/hosts/"),
+        ("openssl/", "core/network/"),
         ("yaml-cpp/", "core/runfile/yaml/"),
         ("qcustomplot", "ui/plots/"),
     ],

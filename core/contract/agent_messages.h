@@ -7,6 +7,7 @@
 
 #include "core/contract/agent_file_requests.h"
 #include "core/contract/agent_machine_requests.h"
+#include "core/contract/agent_network_requests.h"
 #include "core/contract/agent_run_requests.h"
 #include "core/contract/agent_runtime_requests.h"
 
@@ -20,6 +21,7 @@ using AgentRequest = std::variant<
     PackagesRequest, ProjectModulesRequest, ListFilesRequest, HashFilesRequest, HashChunksRequest, PutFileRequest,
     GetFileRequest, RemoveFolderRequest, DescribeTreeRequest, ListingOrderRequest, MissingBlobsRequest,
     StoreBlobsRequest, AssembleFolderRequest, LaunchRanksRequest, SendOrderRequest, StopRanksRequest, PollRequest,
-    ReleaseDataCopyRequest, ListOutputsRequest, ReadOutputsRequest, ListStorageRequest, DiscardStorageRequest>;
+    ReleaseDataCopyRequest, ListOutputsRequest, ReadOutputsRequest, ListStorageRequest, DiscardStorageRequest,
+    StartRelayRequest, RouteRelayRequest, StopRelayRequest, MeasureRouteRequest, TryNcclRequest>;
 
 } // namespace paceline

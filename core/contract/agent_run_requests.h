@@ -5,6 +5,7 @@
 
 #include "core/contract/agent_protocol.h"
 #include "core/contract/launch_spec.h"
+#include "core/contract/network.h"
 
 namespace paceline {
 
@@ -98,12 +99,14 @@ struct PollReply {
     Texts checkpoints = {};               ///< The file names of the checkpoints that the host has.
     std::optional<int64_t> bestStep = {}; ///< The step of the checkpoint that is marked as the best.
     std::vector<AppendedBytes> appended = {};
+    bool hasRelay = false; ///< The relay that the request names is running.
 
     static void fields(auto& self, auto& field) {
         field("status", self.status);
         field("checkpoints", self.checkpoints);
         field("best_step", self.bestStep, Stored::OmitIfEmpty);
         field("appended", self.appended);
+        field("has_relay", self.hasRelay);
     }
 };
 
@@ -119,6 +122,7 @@ struct PollRequest {
     std::map<Text, int64_t> offsets = {};
     std::optional<ProcessManagerStatus> knownStatus = {};
     double waitSeconds = 0;
+    std::optional<NetworkPlace> relay = {}; ///< The relay to look for. It then stays for as long as this agent does.
 
     static void fields(auto& self, auto& field) {
         field("folder", self.folder);
@@ -126,6 +130,7 @@ struct PollRequest {
         field("offsets", self.offsets);
         field("known_status", self.knownStatus, Stored::OmitIfEmpty);
         field("wait_seconds", self.waitSeconds);
+        field("relay", self.relay, Stored::OmitIfEmpty);
     }
 };
 

@@ -19,6 +19,12 @@ constexpr auto spellings(Backend /*tag*/) {
     return std::array{"auto", "nccl", "cpu"};
 }
 
+/// How the ranks of different hosts reach each other: `cluster.network`.
+enum class NetworkKind : uint8_t { Private, Trusted };
+constexpr auto spellings(NetworkKind /*tag*/) {
+    return std::array{"private", "trusted"};
+}
+
 /// The type in which gradients or weight changes are sent.
 enum class Compression : uint8_t { None, Bf16, Fp16 };
 constexpr auto spellings(Compression /*tag*/) {

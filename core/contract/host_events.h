@@ -87,12 +87,15 @@ struct LoadEvent {
     /// How long it has been ready to run without a core, so far.
     std::map<int, double> coreWaitSeconds = {};
     std::map<int, int64_t> writtenBytes = {}; ///< Sampled only once a script has been told to stop.
+    /// The fraction of the time since the sample before in which the host's relay was running, or waiting for a core.
+    std::optional<double> relayBusy = {};
 
     static void fields(auto& self, auto& field) {
         MachineLoad::fields(self.machine, field);
         field("resident", self.residentBytes);
         field("core_wait", self.coreWaitSeconds);
         field("written", self.writtenBytes, Stored::OmitIfEmpty);
+        field("relay_busy", self.relayBusy, Stored::OmitIfEmpty);
     }
 };
 

@@ -17,6 +17,8 @@ struct ClusterSettings {
     /// A launch file leaves these out, since no host may see another's variables.
     std::vector<HostSpec> hosts = {};
     Text sshConfig = {};
+    /// A run of Paceline 0.1 lacks the key. It resumes on the private network too, which needs less of its hosts.
+    NetworkKind network = NetworkKind::Private;
     int maxRestarts = 0;
     int minRanks = 0;
     double deadAfter = 0;
@@ -26,6 +28,7 @@ struct ClusterSettings {
     static void fields(auto& self, auto& field) {
         field("hosts", self.hosts, Stored::OmitIfEmpty);
         field("ssh_config", self.sshConfig, Stored::OmitIfEmpty);
+        field("network", self.network);
         field("max_restarts", self.maxRestarts);
         field("min_ranks", self.minRanks);
         field("dead_after", self.deadAfter);

@@ -5,6 +5,7 @@
 #include "core/contract/event.h"
 #include "core/contract/host_facts.h"
 #include "core/contract/launch_spec.h"
+#include "core/contract/network.h"
 
 namespace paceline {
 
@@ -21,9 +22,10 @@ struct CarriedOver {
     std::optional<double> firstLr = {};
     std::map<Text, Text> optimizerSources = {};
     std::optional<int> sampleOrder = {};
-    /// With `addresses`, it lets the run be relaunched while a host is down.
+    /// With `addresses` or `routes`, it lets the run be relaunched while a host is down.
     std::vector<HostFacts> hosts = {};
     Texts addresses = {};
+    std::vector<Route> routes = {};
 
     static void fields(auto& self, auto& field) {
         field("lr_factor", self.lrFactor, Stored::OmitIfEmpty);
@@ -33,6 +35,7 @@ struct CarriedOver {
         field("sample_order", self.sampleOrder, Stored::OmitIfEmpty);
         field("hosts", self.hosts, Stored::OmitIfEmpty);
         field("addresses", self.addresses, Stored::OmitIfEmpty);
+        field("routes", self.routes, Stored::OmitIfEmpty);
     }
 };
 
@@ -222,7 +225,29 @@ struct AddressesChosenEvent {
     static void fields(auto& self, auto& field) { field("addresses", self.addresses); }
 };
 
-/// A preflight has measured the speed from one host to another.
+/// The routes of the private network have been found for a launch, or have changed because a host was lost.
+struct RoutesChosenEvent {
+    static constexpr std::string_view type = "routes";
+
+    NetworkPlan plan = {};
+
+    static void fields(auto& self, auto& field) { NetworkPlan::fields(self.plan, field); }
+};
+
+/// A host's relay has been started. The other relays are to accept its certificate, and no earlier one of that host.
+struct RelayStartedEvent {
+    static constexpr std::string_view type = "relay";
+
+    int host = 0;
+    RelayContact contact = {};
+
+    static void fields(auto& self, auto& field) {
+        field("host", self.host);
+        RelayContact::fields(self.contact, field);
+    }
+};
+
+/// The speed from one host to another has been measured.
 struct LinkMeasuredEvent {
     static constexpr std::string_view type = "link";
 
@@ -274,6 +299,8 @@ struct LaunchEvent {
     Texts addresses = {};
     bool regroups = false; ///< The ranks can go on without one of them.
     Text codeHash = {};
+    /// The key with which the ranks sign their pickles. Only an attempt on a trusted network has one.
+    Text signingKey = {};
 
     static void fields(auto& self, auto& field) {
         field("layout", self.layout);
@@ -281,6 +308,7 @@ struct LaunchEvent {
         field("addresses", self.addresses);
         field("regroups", self.regroups);
         field("code_hash", self.codeHash, Stored::NullIfEmpty);
+        field("signing_key", self.signingKey, Stored::OmitIfEmpty);
     }
 };
 
@@ -294,6 +322,7 @@ struct HostsAddedEvent {
     std::vector<HostSpec> entries = {};
     Texts assignments = {};
     int64_t step = 0;
+    std::optional<NetworkPlan> network = {};
 
     static void fields(auto& self, auto& field) {
         field("layout", self.layout);
@@ -301,6 +330,7 @@ struct HostsAddedEvent {
         field("addresses", self.addresses);
         field("entries", self.entries);
         field("assignments", self.assignments);
+        field("network", self.network, Stored::OmitIfEmpty);
         field("step", self.step);
     }
 };
@@ -495,9 +525,9 @@ struct StageEvent {
 using SupervisorEvent =
     Event<AttemptEvent, WaitingEvent, DequeuedEvent, SupervisorStartedEvent, RanksAliveEvent, RanksGoneEvent,
           QuestionEvent, AnsweredEvent, ActivityEvent, ConnectedEvent, ReconnectedEvent, HostsProbedEvent,
-          AddressesChosenEvent, LinkMeasuredEvent, DataEvent, LaunchEvent, HostsAddedEvent, HostsRefusedEvent,
-          GenerationEvent, DissolvedEvent, RankLostEvent, RankRestartedEvent, RankAdmittedEvent, RankCaughtUpEvent,
-          UnstalledEvent, ProcessManagerGoneEvent, IncidentEvent, NoticeEvent, CheckpointFetchedEvent, OutputsEvent,
-          StoppingEvent, StageEvent>;
+          AddressesChosenEvent, RoutesChosenEvent, RelayStartedEvent, LinkMeasuredEvent, DataEvent, LaunchEvent,
+          HostsAddedEvent, HostsRefusedEvent, GenerationEvent, DissolvedEvent, RankLostEvent, RankRestartedEvent,
+          RankAdmittedEvent, RankCaughtUpEvent, UnstalledEvent, ProcessManagerGoneEvent, IncidentEvent, NoticeEvent,
+          CheckpointFetchedEvent, OutputsEvent, StoppingEvent, StageEvent>;
 
 } // namespace paceline

@@ -17,7 +17,8 @@ CarriedOver valuesOfLastAttempt(const RunState& state) {
                 .optimizerSources = state.layout.optimizerSources,
                 .sampleOrder = state.layout.sampleOrder,
                 .hosts = state.launch->hosts,
-                .addresses = state.launch->addresses};
+                .addresses = state.launch->addresses,
+                .routes = state.network.value_or(NetworkPlan()).routes};
     }
     // The last attempt started no ranks, so it passes on what it was given. It has found out nothing about the hosts.
     const CarriedOver& given = state.request.carried;

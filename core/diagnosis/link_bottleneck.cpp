@@ -3,6 +3,9 @@
 //
 // The evidence is the time in which the ranks neither work nor wait for a slower rank. The rule applies if that is at
 // least 40% of their time. It then proposes the first way to communicate less that the run doesn't use yet.
+//
+// On the private network the limit may be a relay's core, and not the link. That relay is then busy for about as long
+// as the ranks communicate.
 
 #include "core/diagnosis/remedies.h"
 #include "core/diagnosis/rules.h"
@@ -14,6 +17,8 @@ namespace paceline {
 namespace {
 
 constexpr double minCommunicationFraction = 0.4;
+/// A relay is the limit if it is busy for at least this share of the time that communication takes.
+constexpr double minRelayShare = 0.7;
 
 /// The fraction of the time in which the ranks do nothing but communicate.
 double communicationFraction(const RunData& data, const MeasuredInterval& interval) {
@@ -118,6 +123,54 @@ void proposeLessCommunication(Diagnosis& diagnosis, const RunData& data, const M
     }
 }
 
+/// The host whose relay was the busiest, and the fraction of the time for which it was.
+struct BusiestRelay {
+    QString host = {};
+    double fraction = 0;
+};
+
+BusiestRelay findBusiestRelay(const RunData& data, const MeasuredInterval& interval) {
+    const RunState& state = data.state();
+    BusiestRelay busiest;
+    for (int host = 0; host < std::ssize(state.hosts); ++host) {
+        const std::map<int, Series>& byAttempt = data.loadHistory().series("relay_busy", host);
+        const auto series = byAttempt.find(state.attempt);
+        if (series == byAttempt.end()) {
+            continue;
+        }
+        const Points samples = pointsBetween(series->second.points(), interval.from, interval.to);
+        const double fraction = sampledQuantile(samples).value_or(0);
+        if (fraction > busiest.fraction) {
+            busiest = {.host = state.hosts[static_cast<size_t>(host)].name, .fraction = fraction};
+        }
+    }
+    return busiest;
+}
+
+/// Says so if the limit is a relay, or a route through this machine. Both are the private network's doing.
+void blamePrivateNetwork(Diagnosis& diagnosis, const RunData& data, const MeasuredInterval& interval, double fraction) {
+    const BusiestRelay relay = findBusiestRelay(data, interval);
+    const std::vector<HostLink> links = data.state().links();
+    const auto isDirect = [](const HostLink& link) { return link.route == LinkRoute::Direct; };
+    if (relay.fraction >= minRelayShare * fraction) {
+        diagnosis.cause = "relay";
+        diagnosis.finding = message("link", "The run is bound by the relay on %1, which encrypts its traffic: "
+                                            "communication takes %2 of the ranks' time, and the relay is busy for %3.")
+                                .arg(relay.host)
+                                .arg(percentText(fraction))
+                                .arg(percentText(relay.fraction));
+        if (std::ranges::all_of(links, isDirect)) { // A trusted network has no other routes.
+            const Message remedy =
+                message("link", "%3 Or leave the relay a core of its own. If you trust the network, set %1 to %2.");
+            diagnosis.remedy = Message(remedy).arg("cluster.network").arg("trusted").arg(diagnosis.remedy);
+        }
+    } else if (stayAwakeNotice(links)) {
+        diagnosis.finding = message("link", "%1 Some of its traffic takes a detour through this machine's SSH "
+                                            "connections, which a firewall that is open between the hosts would save.")
+                                .arg(diagnosis.finding);
+    }
+}
+
 /// In the pattern, %1 is the fraction of the time that communication takes.
 Message linkFindingPattern(const RunState& state, bool isOneHost) {
     if (state.isModelParallel()) {
@@ -148,6 +201,7 @@ std::optional<Diagnosis> findLinkBottleneck(const RunData& data, const MeasuredI
     Diagnosis diagnosis{.kind = "link", .cause = isOneHost ? "one_host" : "network", .attempt = data.state().attempt};
     diagnosis.finding = linkFindingPattern(data.state(), isOneHost).arg(percentText(fraction));
     proposeLessCommunication(diagnosis, data, interval, isOneHost);
+    blamePrivateNetwork(diagnosis, data, interval, fraction);
     placeAtTypicalPoint(diagnosis, data, interval.points(data, "samples_per_second"));
     return diagnosis;
 }

@@ -137,6 +137,7 @@ QJsonObject statusJson(const RunData& data) {
     const Summary summary(data);
     const WorkloadIdentity& workload = data.settings().workload.supportedWorkload;
     const bool hasSupervisor = !state.isAbandoned() && !isOver(state.stage()) && state.supervisorPid > 0;
+    const std::vector<HostLink> links = state.links();
     QJsonObject status{{"name", data.directory().name()},
                        {"directory", data.directory().path()},
                        {"state", spellingOf(state.stage())},
@@ -163,6 +164,8 @@ QJsonObject statusJson(const RunData& data) {
                        {"plan", state.plan ? eventMembersJson(*state.plan) : QJsonValue()},
                        {"idle_share", figureJson(summary.idleShare)},
                        {"hosts", hostsStatusJson(state)},
+                       {"links", toJsonValue(links)},
+                       {"needs_this_machine", stayAwakeNotice(links).has_value()},
                        {"patches", patchesStatusJson(state)},
                        {"artifacts", artifactsStatusJson(data.directory())},
                        {"best", bestWeightsStatusJson(data)},

@@ -34,7 +34,7 @@ QByteArray asProtocolLine(const QJsonObject& object) {
 }
 
 /// The files that a host needs, as one line of JSON that maps each path to its text. They are the Python package and
-/// the engine's sources, which are compiled into this program as resources.
+/// the engine's sources, which are compiled into this program as resources. The socket shim is in Base64.
 const QByteArray& agentPackageLine() {
     static const QByteArray line = [] {
         const QString root = ":/package/";
@@ -42,7 +42,8 @@ const QByteArray& agentPackageLine() {
         QDirIterator iterator(root, QDir::Files, QDirIterator::Subdirectories);
         while (iterator.hasNext()) {
             const QString path = iterator.next();
-            files[path.mid(root.size())] = QString::fromUtf8(readFile(path));
+            const QByteArray bytes = readFile(path);
+            files[path.mid(root.size())] = QString::fromUtf8(path.endsWith(".so") ? bytes.toBase64() : bytes);
         }
         return asProtocolLine(files);
     }();

@@ -70,17 +70,24 @@ public:
           libsshFailure_(std::move(libsshFailure)) {}
 
     std::unique_ptr<Channel> start(const QStringList& arguments) override {
+        std::unique_ptr<Channel> channel = logIn(remoteCommand, std::nullopt);
+        channel->write(shellLine(arguments).toUtf8() + "\n");
+        return channel;
+    }
+
+    /// Starts ssh, and returns once it has printed something. With a `socket` as its output, it never returns.
+    std::unique_ptr<Channel> logIn(const QString& command, std::optional<int> socket) {
         const QTemporaryDir socketFolder; // Only its owner can enter it, so no other user can reach the socket.
         QLocalServer askPassServer;
         askPassServer.listen(socketFolder.filePath("ask"));
-        auto channel = std::make_unique<ProcessChannel>(sshCommand(), sshEnvironment(askPassServer.fullServerName()));
+        const QProcessEnvironment environment = sshEnvironment(askPassServer.fullServerName());
+        auto channel = std::make_unique<ProcessChannel>(sshCommand(socket.has_value()) << command, environment, socket);
         try {
-            awaitLogin(*channel, askPassServer);
+            awaitLogin(*channel, askPassServer, /*hasTimeout=*/!socket);
         } catch (const std::exception&) {
             channel->kill();
             throw;
         }
-        channel->write(shellLine(arguments).toUtf8() + "\n");
         return channel;
     }
 
@@ -99,11 +106,14 @@ private:
     /// Whether libssh found that the host's key is of another type than the one in known_hosts.
     [[nodiscard]] bool hasOtherHostKeyType() const { return libsshFailure_ && libsshFailure_->code == "host_key_type"; }
 
-    [[nodiscard]] QStringList sshCommand() const {
-        QStringList words = {"ssh", "-T", "-x"};
+    [[nodiscard]] QStringList sshCommand(bool carriesCiphertext) const {
+        QStringList words = {"ssh", "-T", "-x", "-a"}; // It gets no terminal, no X11, and none of the user's agent.
         for (const char* option : {"ClearAllForwardings=yes", "RemoteCommand=none", "PermitLocalCommand=no",
                                    "ControlMaster=no", "LogLevel=ERROR", "ServerAliveInterval=15"}) {
             words << "-o" << option;
+        }
+        if (carriesCiphertext) { // Its login has no timeout of ours, and its bytes can't be compressed.
+            words << "-oConnectTimeout=20" << "-oCompression=no";
         }
         // A changed host key is always refused, even where the user's configuration would let it pass.
         if (hasOtherHostKeyType()) {
@@ -111,15 +121,15 @@ private:
         } else if (options_.acceptsNewKeys) {
             words << "-oStrictHostKeyChecking=accept-new";
         }
-        return words << options_.arguments << remoteCommand;
+        return words << options_.arguments;
     }
 
     /// Answers ssh's questions until the first output arrives, which `remoteCommand` prints once the login is done.
-    void awaitLogin(Channel& channel, QLocalServer& askPassServer) {
+    void awaitLogin(Channel& channel, QLocalServer& askPassServer, bool hasTimeout) {
         QSet<QString> earlierPrompts;
         QDeadlineTimer deadline(openSshLoginTimeout);
-        while (!deadline.hasExpired()) {
-            const std::optional<QByteArray> output = channel.read(20ms);
+        while (!hasTimeout || !deadline.hasExpired()) {
+            const std::optional<QByteArray> output = channel.read(hasTimeout ? 20ms : 100ms);
             if (access_.cancelled) {
                 throw Cancelled();
             }
@@ -201,6 +211,11 @@ private:
 std::unique_ptr<Host> openSshHost(const QString& target, const SshOptions& options, const Access& access,
                                   const std::optional<Message>& libsshFailure) {
     return std::make_unique<OpenSshHost>(target, options, access, libsshFailure);
+}
+
+void runOverSocket(const QString& target, const Access& access, const QString& command, int socket) {
+    OpenSshHost(target, SshOptions::resolve(target, access.sshConfig), access, std::nullopt).logIn(command, socket);
+    throw Cancelled();
 }
 
 std::optional<QString> relayQuestion(const QString& prompt) {

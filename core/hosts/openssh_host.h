@@ -19,6 +19,10 @@ constexpr const char* askPassVariable = "PACELINE_ASKPASS";
 std::unique_ptr<Host> openSshHost(const QString& target, const SshOptions& options, const Access& access,
                                   const std::optional<Message>& libsshFailure);
 
+/// Gives `command` to the host's login shell, with the connected `socket` as its standard input and output. It blocks
+/// for as long as the connection lasts, and then throws a Failure that says why that has ended, or Cancelled.
+[[noreturn]] void runOverSocket(const QString& target, const Access& access, const QString& command, int socket);
+
 /// The SSH_ASKPASS side: passes ssh's question to the process that started ssh, and returns the user's answer.
 std::optional<QString> relayQuestion(const QString& prompt);
 

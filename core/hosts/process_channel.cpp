@@ -21,9 +21,16 @@ public:
 
 } // namespace
 
-ProcessChannel::ProcessChannel(const QStringList& arguments, const QProcessEnvironment& environment) {
+ProcessChannel::ProcessChannel(const QStringList& arguments, const QProcessEnvironment& environment,
+                               std::optional<int> socket) {
     process_.setProcessEnvironment(environment);
-    process_.setChildProcessModifier([] { ::setsid(); });
+    process_.setChildProcessModifier([socket] {
+        ::setsid();
+        if (socket) {
+            ::dup2(*socket, STDIN_FILENO);
+            ::dup2(*socket, STDOUT_FILENO);
+        }
+    });
     process_.start(arguments.first(), arguments.mid(1));
     if (!process_.waitForStarted()) {
         throw Failure(

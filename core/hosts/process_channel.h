@@ -10,9 +10,11 @@ namespace paceline {
 /// process group that can be killed as a whole.
 class ProcessChannel : public Channel {
 public:
-    /// Throws a Failure if the program can't be started.
+    /// Throws a Failure if the program can't be started. With a `socket`, that is the program's standard input and
+    /// output, and the channel has only its standard error.
     explicit ProcessChannel(const QStringList& arguments,
-                            const QProcessEnvironment& environment = QProcessEnvironment::systemEnvironment());
+                            const QProcessEnvironment& environment = QProcessEnvironment::systemEnvironment(),
+                            std::optional<int> socket = {});
     ProcessChannel(const ProcessChannel&) = delete;
     ProcessChannel& operator=(const ProcessChannel&) = delete;
     ~ProcessChannel() override;

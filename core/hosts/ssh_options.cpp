@@ -5,8 +5,10 @@
 #include "core/support/files.h"
 
 #include <QDir>
+#include <QHostInfo>
 #include <QMultiHash>
 #include <QProcess>
+#include <QRegularExpression>
 
 #include <algorithm>
 
@@ -77,15 +79,36 @@ QString findSshAgentSocket(const OpenSshConfig& config, const SshOptions& option
     return agent == "none" ? QString() : expandSshPath(agent, options);
 }
 
-bool hasOptionThatLibsshIgnores(const OpenSshConfig& config) {
-    for (const char* option : {"proxyjump", "proxycommand", "hostkeyalias", "controlpath", "bindaddress",
-                               "bindinterface", "knownhostscommand", "revokedhostkeys", "preferredauthentications"}) {
-        if (config.value(option, "none") != "none") {
-            return true;
-        }
+/// The options that a login through libssh obeys, and those that make no difference to Paceline's connections.
+bool isHandledOrHarmless(const QString& option) {
+    static const QRegularExpression names(QRegularExpression::anchoredPattern(
+        "host|hostname|user|port|identit(yfile|iesonly|yagent)|(user|global)knownhostsfile|stricthostkeychecking|"
+        "hashknownhosts|updatehostkeys|visualhostkey|checkhostip|canonical.*|forward.*|.*forward|exitonforwardfailure|"
+        "xauthlocation|loglevel|serveralive.*|tcpkeepalive|requesttty|remotecommand|(permit)?localcommand|escapechar|"
+        "addkeystoagent|compression|batchmode|control(master|persist)|ignoreunknown|numberofpasswordprompts|"
+        "(password|kbdinteractive|gssapi)authentication"));
+    return option.contains(names);
+}
+
+/// Whether any other option differs from OpenSSH's default. So an option that is unknown here is obeyed too.
+bool hasOptionThatLibsshIgnores(OpenSshConfig config) {
+    static const OpenSshConfig defaults = readOpenSshConfig({"-F", "/dev/null", "default"});
+    // Many systems send the locale by default. The agent has no use for it.
+    for (const char* variables : {"LANG", "LC_*", "COLORTERM", "NO_COLOR"}) {
+        config.remove("sendenv", variables);
     }
-    const QString allowsKeys = config.value("pubkeyauthentication");
-    return config.value("addressfamily") != "any" || allowsKeys == "false" || allowsKeys == "no";
+    return std::ranges::any_of(config.uniqueKeys() + defaults.uniqueKeys(), [&](const QString& option) {
+        return !isHandledOrHarmless(option) && config.values(option) != defaults.values(option);
+    });
+}
+
+/// libssh refuses a name with an underscore, and tries only the first address of a name.
+bool isNameBeyondLibssh(const QString& hostName) {
+    static const QRegularExpression plainName(QRegularExpression::anchoredPattern(R"([a-z\d]+([.-][a-z\d]+)*)"));
+    if (!QHostAddress(hostName).isNull()) {
+        return hostName.contains('%'); // It names an interface.
+    }
+    return !hostName.toLower().contains(plainName) || QHostInfo::fromName(hostName).addresses().size() > 1;
 }
 
 /// Whether a known_hosts file has a line that starts with @revoked or @cert-authority. libssh doesn't obey those.
@@ -121,7 +144,7 @@ SshOptions SshOptions::resolve(const QString& target, const QString& configFile)
     const QStringList lenientChecking = {"false", "no", "off", "accept-new"};
     options.acceptsNewKeys = lenientChecking.contains(config.value("stricthostkeychecking"));
 
-    options.needsOpenSsh = hasOptionThatLibsshIgnores(config) ||
+    options.needsOpenSsh = hasOptionThatLibsshIgnores(config) || isNameBeyondLibssh(options.hostName) ||
                            std::ranges::any_of(options.knownHostsFiles, hasKnownHostsMarker) ||
                            hasKnownHostsMarker(options.globalKnownHostsFile);
     return options;

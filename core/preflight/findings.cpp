@@ -23,8 +23,10 @@ Finding::Topic topicOfIncident(const QString& kind) {
         {Packages, {"packages_missing"}},
         {Devices, {"no_cuda", "no_such_gpu", "no_such_core", "device_busy", "device_failed", "gpu_twice"}},
         {Disk, {"disk_full", "cannot_write", "host_error"}},
-        {Data, {"data_missing", "data_differs", "manifest_mismatch", "copy_damaged"}},
-        {Network, {"no_address", "bad_address", "partitioned", "stalled", "peer_lost"}}};
+        {Data, {"data_missing", "data_differs", "manifest_mismatch", "copy_damaged", "secrets_left_out"}},
+        {Network,
+         {"no_address", "bad_address", "no_route", "no_private_network", "nccl_failed", "bad_signature", "partitioned",
+          "stalled", "peer_lost"}}};
     for (const auto& [topic, kinds] : kindsByTopic) {
         if (kinds.contains(kind)) {
             return topic;
@@ -68,6 +70,9 @@ void addWholeRunFindings(const TrialRecord& record, QList<Finding>& findings) {
                          .text = message("trial_save", "A checkpoint has %1, and takes %2 to save")
                                      .arg(bytesText(checkpoint->bytes.value_or(0)))
                                      .arg(durationText(checkpoint->trainSeconds))});
+    }
+    if (const std::optional<Message> notice = stayAwakeNotice(state.links())) {
+        findings.append({.topic = Finding::Topic::Network, .text = *notice, .level = Finding::Level::Warning});
     }
     if (hasLocalAndRemoteRanks(state)) {
         findings.append(

@@ -10,17 +10,6 @@
 namespace paceline {
 namespace {
 
-/// Shows a bandwidth in bits, as networks are rated: 2.5 Mbit/s, 940 Mbit/s, 9.4 Gbit/s.
-QString bandwidthText(double bytesPerSecond) {
-    constexpr double gigabitInBytes = 125e6;
-    constexpr double tenMegabitsInBytes = 1.25e6;
-    if (bytesPerSecond >= gigabitInBytes) {
-        return QString("%L1 Gbit/s").arg(bytesPerSecond * 8e-9, 0, 'f', 1);
-    }
-    const int decimals = bytesPerSecond < tenMegabitsInBytes ? 1 : 0;
-    return QString("%L1 Mbit/s").arg(bytesPerSecond * 8e-6, 0, 'f', decimals);
-}
-
 /// The message about a host whose data differs from that of `reference`, still without its arguments. The remedy
 /// depends on which of the two reads data of its own, and not a copy that Paceline made.
 Message dataMismatchPattern(const HostSpec& host, const HostSpec& reference) {
@@ -177,15 +166,14 @@ void HostFindings::addClock() {
 }
 
 void HostFindings::addNetwork() {
-    QStringList links;
-    for (const LinkMeasuredEvent& link : record_.links) {
-        if (link.from == host_.name) {
-            links << QString("%1 → %2").arg(bandwidthText(link.bytesPerSecond.value_or(0)), link.to);
+    for (const HostLink& link : record_.data.state().links()) {
+        if (link.from != host_.name) {
+            continue;
         }
-    }
-    if (!links.isEmpty()) {
+        Message text = record_.data.state().network ? message("reached", "To %1: %2, %3, encrypted")
+                                                    : message("reached", "To %1: %2, from %4, not encrypted");
         add(Finding::Topic::Network,
-            message("reached", "All others reach it at %1. %2").arg(address_).arg(links.join(", ")));
+            std::move(text).arg(link.to).arg(bandwidthText(link.bytesPerSecond)).arg(routeText(link)).arg(address_));
     }
 }
 

@@ -1,108 +1,97 @@
 #include "core/preflight/link_speeds.h"
 
-#include "core/hosts/addresses.h"
-#include "core/hosts/agent.h"
+#include "core/hosts/host_failure.h"
+#include "core/network/network_builder.h"
+#include "core/support/wording.h"
 
 #include <map>
 
 namespace paceline {
 namespace {
 
-/// For how long data is sent over each link.
-constexpr double linkTimingSeconds = 0.25;
-
-Message explainMissingLink(const QStringList& candidates, const QString& firstFailure) {
-    if (firstFailure.isEmpty()) { // The receiver opened no listener, so the sender had nothing to try.
-        return message("bad_address", "It cannot listen on %1. Set the host's address to one of its own.")
-            .arg(candidates.join(", "));
-    }
-    return message("no_link", "None of its addresses (%1) is reached: %2. Ranks connect directly, on any "
-                              "TCP port: open the firewall between the hosts, or join them in a VPN.")
-        .arg(candidates.join(", "))
-        .arg(firstFailure);
-}
-
-/// Returns the bytes per second to the first of the receiver's `candidates` that works. Throws a Failure if none does.
-double measureLinkBandwidth(Agent& sender, Agent& receiver, const QStringList& candidates) {
-    QString firstFailure;
-    // As at a launch, the receiver listens on its other addresses only if the likeliest one fails.
-    for (const QStringList& addresses : {candidates.mid(0, 1), candidates.mid(1)}) {
-        const std::vector<TestListener> listeners =
-            receiver.call(OpenListenersRequest{.addresses = addresses}).listeners;
-        const std::vector<ConnectionResult> connections =
-            sender.call(TestConnectionsRequest{.listeners = listeners}).results;
-        for (size_t index = 0; index < connections.size(); ++index) {
-            ConnectionResult result = connections[index];
-            if (result.failure.isEmpty()) {
-                const TestConnectionsRequest timed{.listeners = {listeners.at(index)},
-                                                   .sendSeconds = linkTimingSeconds};
-                result = sender.call(timed).results.at(0);
-            }
-            if (result.bytesPerSecond) {
-                return *result.bytesPerSecond;
-            }
-            if (firstFailure.isEmpty()) {
-                firstFailure = result.failure;
-            }
-        }
-    }
-    throw Failure(explainMissingLink(candidates, firstFailure));
-}
-
-/// Logs in to some hosts, and then measures the links between them on request.
-class LinkMeter {
+/// Reaches the hosts one after the other, on the caller's thread. A host's index is its place among the logins.
+class LoggedInHosts : public NetworkHosts {
 public:
-    explicit LinkMeter(const std::vector<HostLogin>& logins) {
-        std::vector<HostSpec> hosts;
-        std::vector<HostFacts> facts(logins.size());
-        for (size_t index = 0; index < logins.size(); ++index) {
-            hosts.push_back(logins[index].host);
-            static_cast<MachineFacts&>(facts[index]) = logIn(static_cast<qsizetype>(index), logins[index]);
-        }
-        candidates_ = addressCandidates(hosts, facts);
-    }
+    explicit LoggedInHosts(const std::vector<HostLogin>& logins) : logins_(logins) {}
 
-    LinkSpeed measure(qsizetype from, qsizetype to) {
-        for (const qsizetype host : {from, to}) {
-            if (loginFailures_.contains(host)) {
-                return {.from = from, .to = to, .failure = loginFailures_.at(host)};
+    std::map<int, std::any> run(const std::set<int>& hosts, const Task& task) override {
+        std::map<int, std::any> results;
+        for (const int host : hosts) {
+            try {
+                results[host] = task(host, agentOf(host));
+            } catch (const Failure& failure) {
+                throw HostFailure(specOf(host).name, failure.reason());
             }
         }
-        try {
-            const double bytesPerSecond = measureLinkBandwidth(agents_.at(from), agents_.at(to), candidates_[to]);
-            return {.from = from, .to = to, .bytesPerSecond = bytesPerSecond};
-        } catch (const Failure& failure) {
-            return {.from = from, .to = to, .failure = failure.reason()};
-        }
+        return results;
     }
+
+    SshTunnel& tunnelTo(int host, const NetworkPlan& plan) override {
+        const NetworkPlace local{.network = plan.id, .host = plan.localHost};
+        const NetworkPlace remote{.network = plan.id, .host = host};
+        return tunnels_.try_emplace(host, specOf(host).ssh, loginOf(host).access, local, remote).first->second;
+    }
+
+    HostSpec specOf(int host) override { return host == launchingMachine ? HostSpec() : loginOf(host).host; }
+    QString sshConfigOf(int host) override { return loginOf(host).access.sshConfig; }
+
+    /// It logs in on first use.
+    Agent& agentOf(int host) { return agents_.try_emplace(host, specOf(host), loginOf(host).access).first->second; }
 
 private:
-    /// Logs in, and returns the host's facts. If that fails, it remembers why, and returns blank facts.
-    MachineFacts logIn(qsizetype index, const HostLogin& login) {
-        try {
-            agents_.try_emplace(index, login.host, login.access);
-            return agents_.at(index).call(MachineRequest{});
-        } catch (const Failure& failure) {
-            loginFailures_[index] = failure.reason();
-            return {};
-        }
+    /// This machine needs no login, so any host's Access serves to cancel its calls.
+    [[nodiscard]] const HostLogin& loginOf(int host) const {
+        return logins_.at(host == launchingMachine ? 0 : static_cast<size_t>(host));
     }
 
-    // All of these are keyed by the host's index.
-    std::map<qsizetype, Agent> agents_;
-    std::map<qsizetype, Message> loginFailures_;
-    QList<QStringList> candidates_; ///< The addresses to try.
+    const std::vector<HostLogin>& logins_;
+    std::map<int, Agent> agents_; ///< The relays end by themselves once these have.
+    std::map<int, SshTunnel> tunnels_;
 };
 
 } // namespace
 
 void measureLinkSpeeds(const std::vector<HostLogin>& logins, const std::function<void(const LinkSpeed&)>& onSpeed) {
-    LinkMeter meter(logins);
-    for (qsizetype from = 0; from < std::ssize(logins); ++from) {
-        for (qsizetype to = 0; to < std::ssize(logins); ++to) {
-            if (from != to) {
-                onSpeed(meter.measure(from, to));
+    LoggedInHosts hosts(logins);
+    std::vector<HostSpec> specs;
+    std::map<int, HostFacts> facts;
+    for (int host = 0; host < std::ssize(logins); ++host) {
+        specs.push_back(hosts.specOf(host));
+        try {
+            const MachineFacts machine = hosts.agentOf(host).call(MachineRequest{});
+            static_cast<MachineFacts&>(facts[host]) = machine;
+        } catch (const Failure& failure) {
+            for (int other = 0; other < std::ssize(logins); ++other) {
+                if (other != host) {
+                    onSpeed({.from = host, .to = other, .failure = failure.reason()});
+                    onSpeed({.from = other, .to = host, .failure = failure.reason()});
+                }
             }
+        }
+    }
+
+    NetworkBuilder builder(hosts);
+    try {
+        builder.connect(facts);
+    } catch (const HostFailure& failure) {
+        throw Failure(messageAboutHost(failure.host, failure.reason()));
+    }
+    // linksOf() has both directions of each route, in the order of the routes.
+    const std::vector<HostLink> links = linksOf(builder.plan(), specs);
+    auto link = links.begin();
+    for (const Route& route : builder.plan().routes) {
+        if (route.second == launchingMachine) {
+            continue;
+        }
+        for (const auto& [from, to] : {HostPair(route.first, route.second), HostPair(route.second, route.first)}) {
+            const ConnectionResult result = builder.measure(from, to);
+            LinkSpeed speed{.from = from, .to = to, .link = *link};
+            speed.link.bytesPerSecond = result.bytesPerSecond;
+            if (!result.bytesPerSecond) {
+                speed.failure = message("no_link", "The link failed while it was measured: %1").arg(result.failure);
+            }
+            onSpeed(speed);
+            ++link;
         }
     }
 }

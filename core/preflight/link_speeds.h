@@ -6,6 +6,7 @@
 #include "core/base/message.h"
 #include "core/contract/host_spec.h"
 #include "core/hosts/access.h"
+#include "core/runs/state/host_links.h"
 
 namespace paceline {
 
@@ -19,13 +20,13 @@ struct HostLogin {
 struct LinkSpeed {
     qsizetype from = 0;
     qsizetype to = 0;
-    std::optional<double> bytesPerSecond = {};
-    Message failure = {}; ///< Why `bytesPerSecond` is empty, if it is.
+    HostLink link = {};
+    Message failure = {}; ///< Why the link has no speed, if it has none.
 };
 
-/// Measures both directions between every two hosts, one at a time, over the addresses that a launch would try. It
-/// passes each result to `onSpeed`. If a host fails, the other hosts' links are still measured. The call blocks, and
-/// may throw Cancelled.
+/// Sets up a private network between the hosts, as a launch would, and measures both directions of each route, one at a
+/// time. It passes each result to `onSpeed`. If a login fails, the other hosts' links are still measured. The call
+/// blocks, and may throw a Failure or Cancelled.
 void measureLinkSpeeds(const std::vector<HostLogin>& logins, const std::function<void(const LinkSpeed&)>& onSpeed);
 
 } // namespace paceline

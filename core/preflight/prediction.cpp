@@ -115,7 +115,7 @@ private:
     /// The lowest bytes per second of the links that don't touch `host`. An empty name leaves no link out.
     [[nodiscard]] double slowestLinkWithout(const QString& host) const {
         double slowest = sameHostBytesPerSecond;
-        for (const LinkMeasuredEvent& link : record_.links) {
+        for (const HostLink& link : record_.data.state().links()) {
             if (link.from != host && link.to != host && link.bytesPerSecond) {
                 slowest = std::min(slowest, *link.bytesPerSecond);
             }

@@ -114,7 +114,7 @@ Preflight evaluateTrial(const TrialRecord& record, const CodeUpdate& code) {
             .advice = prediction.advice,
             .hosts = listCheckedHosts(record, prediction),
             .ranks = listCheckedRanks(record),
-            .links = record.links,
+            .links = record.data.state().links(),
             .allReduceTiming = record.allReduceTiming,
             .checkpointTiming = record.checkpointTiming,
             .basis = measuredPlanBasis(record)};

@@ -66,7 +66,7 @@ struct Preflight {
 
     std::vector<CheckedHost> hosts = {}; ///< It is empty only if no trial was run.
     std::vector<CheckedRank> ranks = {};
-    std::vector<LinkMeasuredEvent> links = {};
+    std::vector<HostLink> links = {};
     std::optional<TrialEvent> allReduceTiming = {};
     std::optional<TrialEvent> checkpointTiming = {};
 

@@ -58,16 +58,6 @@ QJsonArray checkedHostsJson(const std::vector<CheckedHost>& hosts) {
     return list;
 }
 
-QJsonArray measuredLinksJson(const std::vector<LinkMeasuredEvent>& links) {
-    QJsonArray list;
-    for (const LinkMeasuredEvent& link : links) {
-        QJsonObject entry = toJson(link);
-        entry.remove("type");
-        list << entry;
-    }
-    return list;
-}
-
 QJsonValue trialTimingJson(const std::optional<TrialEvent>& timing) {
     if (!timing) {
         return QJsonValue::Null;
@@ -86,7 +76,8 @@ QJsonObject Preflight::toJson() const {
     if (hasTrial) {
         json.insert("hosts", checkedHostsJson(hosts));
         json.insert("ranks", toJsonValue(ranks));
-        json.insert("links", measuredLinksJson(links));
+        json.insert("links", toJsonValue(links));
+        json.insert("needs_this_machine", stayAwakeNotice(links).has_value());
         json.insert("collective", trialTimingJson(allReduceTiming));
         json.insert("checkpoint", trialTimingJson(checkpointTiming));
     }

@@ -24,8 +24,6 @@ void TrialRecord::addSupervisorEvent(const SupervisorEvent& event) {
         hosts = probed->hosts;
     } else if (const auto* chosen = event.as<AddressesChosenEvent>()) {
         addresses = chosen->addresses;
-    } else if (const auto* link = event.as<LinkMeasuredEvent>()) {
-        links.push_back(*link);
     } else if (const auto* dataset = event.as<DataEvent>()) {
         if (!dataset->identity.manifestHash.isEmpty()) {
             dataHashes[dataset->host] = dataset->identity.manifestHash;

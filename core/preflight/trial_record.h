@@ -38,7 +38,6 @@ struct TrialRecord {
     std::vector<HostFacts> hosts; ///< The facts are blank for a host that didn't answer.
     QStringList addresses;        ///< The address for training traffic. It is empty if none was chosen.
 
-    std::vector<LinkMeasuredEvent> links;
     QMap<QString, QString> dataHashes; ///< By the host's name.
 
     /// By rank, the samples per second while all ranks were training at the same time, but without averaging.

@@ -1,5 +1,6 @@
 #include "core/snapshot/copy_rules.h"
 
+#include "core/snapshot/secret_files.h"
 #include "core/support/files.h"
 
 #include <QDir>
@@ -26,8 +27,7 @@ std::optional<LeftOut::Cause> inheritedOrIgnored(const QFileInfo& entry, const F
     if (rule == nullptr || rule->negated) {
         return std::nullopt;
     }
-    return LeftOut::Cause{
-        .reason = LeftOut::Reason::Ignored, .pattern = rule->pattern, .place = rule->folder + "/.gitignore"};
+    return LeftOut::Cause{.reason = LeftOut::Reason::Ignored, .pattern = rule->pattern, .place = rule->file};
 }
 
 } // namespace
@@ -51,6 +51,15 @@ std::optional<LeftOut::Cause> CopyRules::judgeFile(const QFileInfo& file, const 
     if (std::optional<LeftOut::Cause> cause = excludedOrUnreadable(file)) {
         return cause;
     }
+    std::optional<LeftOut::Cause> cause = judgeByPath(file, realPath, parent);
+    if (!cause && isSecretFile(file, include_)) {
+        return LeftOut::Cause{.reason = LeftOut::Reason::Secret};
+    }
+    return cause;
+}
+
+std::optional<LeftOut::Cause> CopyRules::judgeByPath(const QFileInfo& file, const QString& realPath,
+                                                     const FolderScope& parent) const {
     if (isIncluded(file, parent)) {
         return std::nullopt;
     }

@@ -19,7 +19,7 @@ struct FolderScope {
 
 /// Decides whether a file or folder of the user's project goes into the snapshot.
 ///
-/// The rules follow git: tracked files are copied, and what a .gitignore matches is not. Hidden folders, Python
+/// The rules follow git: tracked files are copied, and what git ignores is not. Credentials, hidden folders, Python
 /// environments and the directories of runs are left out too. `workload.runtime.include` overrides all of that, and
 /// `workload.runtime.exclude` overrides `include`. docs/project-files.md has the full table.
 ///
@@ -52,6 +52,8 @@ private:
     /// The causes that `include` can't override.
     [[nodiscard]] std::optional<LeftOut::Cause> excludedOrUnreadable(const QFileInfo& entry) const;
     [[nodiscard]] bool isIncluded(const QFileInfo& entry, const FolderScope& parent) const;
+    [[nodiscard]] std::optional<LeftOut::Cause> judgeByPath(const QFileInfo& file, const QString& realPath,
+                                                            const FolderScope& parent) const;
     /// Recognises a folder that programs have filled.
     [[nodiscard]] std::optional<LeftOut::Cause> generatedFolderCause(const QString& folder,
                                                                      const QString& realPath) const;

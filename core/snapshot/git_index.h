@@ -25,4 +25,8 @@ private:
 /// repository.
 QStringList foldersFromRepository(const QString& folder);
 
+/// The ignore files that git obeys beside each .gitignore, the weakest first: the user's own, and info/exclude. They
+/// need not exist. `repository` is the top of a working tree.
+QStringList excludeFilesOf(const QString& repository);
+
 } // namespace paceline

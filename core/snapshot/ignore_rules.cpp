@@ -83,7 +83,7 @@ IgnoreRules::Rule compileIgnoreRule(const QString& pattern, const QString& folde
 
 } // namespace
 
-void IgnoreRules::add(const QStringList& patterns, const QString& folder) {
+void IgnoreRules::add(const QStringList& patterns, const QString& folder, const QString& file) {
     // Matches the space that ends "build ", but not the one that ends "build\ ".
     static const QRegularExpression unescapedTrailingSpace(R"((?<!\\)\s+\z)");
     for (QString pattern : patterns) {
@@ -91,20 +91,21 @@ void IgnoreRules::add(const QStringList& patterns, const QString& folder) {
         if (pattern.isEmpty() || pattern.startsWith('#')) {
             continue;
         }
-        const Rule rule = compileIgnoreRule(pattern, folder);
+        Rule rule = compileIgnoreRule(pattern, folder);
+        rule.file = file;
         if (rule.expression.isValid()) {
             rules_.append(rule);
         }
     }
 }
 
-void IgnoreRules::addGitignoreOf(const QString& folder) {
+void IgnoreRules::addFile(const QString& path, const QString& folder) {
     constexpr qint64 maxBytes = 1 << 20;
-    const QFileInfo file(folder + "/.gitignore");
+    const QFileInfo file(path);
     if (file.isFile() && file.isReadable()) {
         // git accepts any bytes in this file, so one that isn't valid UTF-8 is no error here either.
         const std::string text = plainText(readFile(file.filePath(), maxBytes).toStdString());
-        add(QString::fromStdString(text).split('\n'), folder);
+        add(QString::fromStdString(text).split('\n'), folder, path);
     }
 }
 

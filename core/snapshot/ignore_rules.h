@@ -13,6 +13,7 @@ public:
     struct Rule {
         QString pattern = {}; ///< The pattern as it was written.
         QString folder = {};  ///< The pattern applies to what lies below this folder.
+        QString file = {};    ///< The ignore file that has the pattern, if one has.
         /// The path that the pattern spells out before its first wildcard. For docs/*.md it is FOLDER/docs/.
         QString literalPrefix = {};
         QRegularExpression expression = {};
@@ -22,9 +23,10 @@ public:
     };
 
     /// Adds patterns that apply below `folder`. Blank lines, comments and invalid patterns are skipped.
-    void add(const QStringList& patterns, const QString& folder);
-    /// Adds the patterns of the folder's .gitignore, if it has one.
-    void addGitignoreOf(const QString& folder);
+    void add(const QStringList& patterns, const QString& folder, const QString& file = {});
+    /// Adds the patterns of an ignore file, if it exists. They apply below `folder`.
+    void addFile(const QString& path, const QString& folder);
+    void addGitignoreOf(const QString& folder) { addFile(folder + "/.gitignore", folder); }
 
     /// Returns the last rule that matches the path, which may be a negated one. The result is null if none matches.
     [[nodiscard]] const Rule* ruleFor(const QString& path, bool isFolder) const;

@@ -81,6 +81,9 @@ Message leftOutReasonText(LeftOut::Reason reason) {
     case InitialWeights:
         return message("not_copied", "%1 was not copied, because it is training.init_from. List it in "
                                      "workload.runtime.include.");
+    case Secret:
+        return message("not_copied", "%1 was not copied, because it may hold credentials. Name it in "
+                                     "workload.runtime.include, or pass its values in workload.runtime.forward_env.");
     case Unreadable:
         break;
     }

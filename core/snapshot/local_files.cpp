@@ -1,5 +1,6 @@
 #include "core/snapshot/local_files.h"
 
+#include "core/snapshot/secret_files.h"
 #include "core/snapshot/snapshot.h"
 
 namespace paceline {
@@ -20,17 +21,36 @@ QString localDataRoot(const Settings& settings) {
     return firstLocalRoot;
 }
 
+/// A data folder may well be the project's own. The empty files keep its listing the same on all hosts.
+void withholdSecrets(LocalFiles::Data& data, const Settings& settings) {
+    const QString& root = settings.workload.dataset.root;
+    IgnoreRules include;
+    include.add(settings.workload.runtime.include, root);
+    for (const SnapshotRoot& moduleRoot : moduleRoots(settings)) {
+        include.add(settings.workload.runtime.include, moduleRoot.path);
+    }
+    for (const QString& name : data.tree.files.keys()) {
+        if (!name.isEmpty() && isSecretFile(QFileInfo(root + "/" + name), include)) {
+            data.tree.files.remove(name);
+            data.tree.skeleton.emptyFiles << name;
+            data.secrets << name;
+        }
+    }
+}
+
 } // namespace
 
-LocalFiles::Data LocalFiles::data(const QString& root, std::optional<DataFormat> format, const Access& access) {
+LocalFiles::Data LocalFiles::data(const Settings& settings, std::optional<DataFormat> format, const Access& access) {
     const std::lock_guard lock(mutex_);
     if (!data_) {
+        const QString& root = settings.workload.dataset.root;
         Agent localAgent(HostSpec{}, access);
         const DataListing listing = DataListing::of(localAgent, root, format);
         const Manifest manifest = listing.manifest(localAgent);
         const FolderTree tree =
             format ? FolderTree{.files = manifest} : FolderTree::scanDataFolder(localAgent, root, manifest);
         data_ = Data{.listing = listing, .manifest = manifest, .tree = tree};
+        withholdSecrets(*data_, settings);
     }
     return *data_;
 }

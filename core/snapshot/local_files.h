@@ -17,8 +17,9 @@ public:
     /// The data set on this machine.
     struct Data {
         DataListing listing = {};
-        Manifest manifest = {}; ///< The files that the data's hash covers.
-        FolderTree tree = {};   ///< What is sent to a host.
+        Manifest manifest = {};   ///< The files that the data's hash covers.
+        FolderTree tree = {};     ///< What is sent to a host.
+        QStringList secrets = {}; ///< The files that are sent as empty ones, because they may hold credentials.
     };
 
     /// The order in which some host lists the data's folders.
@@ -30,7 +31,7 @@ public:
 
     /// With a `format`, the tree has only the files that the format reads. Without one, the user's code reads the data,
     /// so the tree has everything in the folder.
-    Data data(const QString& root, std::optional<DataFormat> format, const Access& access);
+    Data data(const Settings& settings, std::optional<DataFormat> format, const Access& access);
     /// The files of the run's snapshot.
     FolderTree code(const RunDirectory& run);
     /// Copies the package at `path` into the run's snapshot, and returns its name there.

@@ -30,6 +30,15 @@ bool hasAnyFileBelow(const QString& folder) {
     return QDirIterator(folder, QDir::Files | QDir::Hidden, QDirIterator::Subdirectories).hasNext();
 }
 
+void addIgnoreFilesOf(const QString& folder, FolderScope& scope) {
+    if (QDir(folder).exists(".git")) {
+        for (const QString& file : excludeFilesOf(folder)) {
+            scope.gitignore.addFile(file, folder);
+        }
+    }
+    scope.gitignore.addGitignoreOf(folder);
+}
+
 /// A depth-first walk that follows symbolic links, and collects its findings in a Snapshot.
 class ProjectWalk {
 public:
@@ -50,6 +59,7 @@ public:
             throwTooLarge();
         }
         removeWrongLeftOutEntries();
+        warnOfSecrets();
         return snapshot_;
     }
 
@@ -59,7 +69,7 @@ private:
         FolderScope scope;
         const QStringList ancestors = foldersFromRepository(root);
         for (qsizetype index = 0; index + 1 < ancestors.size(); ++index) {
-            scope.gitignore.addGitignoreOf(ancestors[index]);
+            addIgnoreFilesOf(ancestors[index], scope);
         }
         readGitIndex(root);
         visitEntries(root, QFileInfo(root).canonicalFilePath(), scope);
@@ -70,7 +80,7 @@ private:
         const qsizetype filesBefore = filesAccepted_;
         const std::vector<std::string> names = listInFileSystemOrder(folder);
         addFolder(folder, names);
-        scope.gitignore.addGitignoreOf(folder);
+        addIgnoreFilesOf(folder, scope);
         openFolders_.append(realFolder);
         for (const std::string& name : names) {
             const QFileInfo entry(folder + "/" + QString::fromStdString(name));
@@ -219,6 +229,25 @@ private:
             const bool isRoot = std::ranges::count(snapshot_.roots, entry.path, &SnapshotRoot::path) > 0;
             return isRepeated || isCopied || isRoot;
         });
+    }
+
+    /// Code that reads a missing .env seldom fails on the spot, so the launch names these files.
+    void warnOfSecrets() {
+        constexpr qsizetype maxNamedFiles = 8;
+        QStringList names;
+        for (const LeftOut& entry : std::as_const(snapshot_.leftOut)) {
+            if (entry.cause.reason == LeftOut::Reason::Secret) {
+                names << snapshot_.nameOf(entry.path);
+            }
+        }
+        if (!names.isEmpty()) {
+            names.sort();
+            snapshot_.warnings.push_back(
+                message("secrets_left_out",
+                        "These files may hold credentials, and are not copied: %1. If the code needs "
+                        "one, name it in workload.runtime.include.")
+                    .arg(names.mid(0, maxNamedFiles).join(", ")));
+        }
     }
 
     [[noreturn]] void throwTooLarge() const {

@@ -26,12 +26,13 @@ struct SnapshotRoot {
 /// A file or folder of the project that is not copied.
 struct LeftOut {
     enum class Reason : uint8_t {
-        Ignored,           ///< A .gitignore matches it.
+        Ignored,           ///< One of git's ignore files matches it.
         Excluded,          ///< `workload.runtime.exclude` matches it.
         Hidden,            ///< It is in a folder whose name starts with a dot.
         PythonEnvironment, ///< It is in a virtual or conda environment.
         Runs,              ///< It is in `output.dir`, a run's directory, or one of Paceline's own folders.
         InitialWeights,    ///< It is `training.init_from`, which is sent to the hosts separately.
+        Secret,            ///< It holds credentials.
         Unreadable,
     };
 
@@ -39,7 +40,7 @@ struct LeftOut {
     struct Cause {
         Reason reason = Reason::Ignored;
         QString pattern = {};
-        /// The .gitignore file that has the pattern, or the folder that is hidden, an environment or a run.
+        /// The ignore file that has the pattern, or the folder that is hidden, an environment or a run.
         QString place = {};
     };
 

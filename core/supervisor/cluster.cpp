@@ -40,7 +40,8 @@ std::map<int, int> expelledIncarnations(const std::vector<RankState>& ranks) {
 
 Cluster::Cluster(Attempt& attempt, const RunState& state, std::function<void()> onNews, OnFailure onFailure)
     : attempt_(attempt), launchFileSettings_(withoutHostSettings(attempt.settings())), onNews_(std::move(onNews)),
-      onFailure_(std::move(onFailure)) {
+      onFailure_(std::move(onFailure)),
+      network_(attempt, [this](int index) -> HostRunner& { return runnerOf(index); }) {
     // Unlike the attempt's own settings, those of `state` have the hosts that an earlier supervisor added.
     const Settings& settings = state.settings();
     const QList<bool> inUse = hostsInUse(settings);
@@ -67,12 +68,18 @@ RunnerList Cluster::hosts() {
     return newestByIndex.values();
 }
 
+HostRunner& Cluster::runnerOf(int index) {
+    const RunnerList runners = hosts();
+    return **std::ranges::find(runners, index, &HostRunner::index);
+}
+
 void Cluster::fail(const std::exception& error) {
     failed_ = true;
     onFailure_(error);
 }
 
-RunLaunch Cluster::makeRunLaunch(const LaunchEvent& launchEvent, const RunState& state) const {
+RunLaunch Cluster::makeRunLaunch(const LaunchEvent& launchEvent, const std::optional<NetworkPlan>& network,
+                                 const RunState& state) const {
     return {.settings = launchFileSettings_,
             .bestMetric = bestMetricOf(launchFileSettings_),
             .layout = launchEvent.layout,
@@ -83,13 +90,15 @@ RunLaunch Cluster::makeRunLaunch(const LaunchEvent& launchEvent, const RunState&
             .trial = attempt_.isTrial(),
             .profilesLayers = attempt_.request.profilesLayers,
             .restarts = attempt_.request.restarts,
-            .maxRestarts = launchFileSettings_.cluster.maxRestarts};
+            .maxRestarts = launchFileSettings_.cluster.maxRestarts,
+            .network = network ? network->id : QString(),
+            .signingKey = launchEvent.signingKey};
 }
 
 /// Replaces `runLaunch_` only if its contents have changed, as after a patch or an added host. So the one comparison
 /// here serves all hosts, whose runners compare only the pointer.
 void Cluster::refreshRunLaunch(const LaunchEvent& launchEvent, const RunState& state) {
-    RunLaunch runLaunch = makeRunLaunch(launchEvent, state);
+    RunLaunch runLaunch = makeRunLaunch(launchEvent, state.network, state);
     const QJsonObject json = toJson(runLaunch);
     if (json != runLaunchJson_) {
         runLaunchJson_ = json;
@@ -119,6 +128,7 @@ void Cluster::direct(const RunState& state, const RunDirective& common) {
             return directive.incarnations.contains(member.rank);
         };
         directive.fetchesCheckpoints = members.empty() || std::ranges::any_of(members, isOnHost);
+        directive.relay = network_.relayDirectiveOf(host->index(), state);
         if (state.regroups()) {
             HostOrder order{state.generation};
             order.expelled = expelled;
@@ -127,6 +137,7 @@ void Cluster::direct(const RunState& state, const RunDirective& common) {
         }
         host->direct(directive);
     }
+    network_.direct(state, common);
 }
 
 } // namespace paceline

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/host_tasks.h"
+#include "core/supervisor/cluster_network.h"
 
 namespace paceline {
 
@@ -18,9 +18,9 @@ public:
     /// Checks and provisions all hosts in parallel, journals the layout, and starts the ranks. It returns early after a
     /// failure, except in a trial, which goes on to find the failures of all hosts.
     void launch(const StartingPoint& start, const RunState& state);
-    /// Checks and provisions the hosts that `request` adds to the `current` launch, and journals the new layout, or why
-    /// they were refused. Their runners start their ranks once direct() has seen that layout.
-    void addHosts(const AddHostsRequest& request, const LaunchEvent& current, qint64 step);
+    /// Checks and provisions the hosts that `request` adds to the launch of `state`, and journals the new layout, or
+    /// why they were refused. Their runners start their ranks once direct() has seen that layout.
+    void addHosts(const AddHostsRequest& request, const RunState& state);
     /// Gives each host its directive: `common`, and what follows for that host from `state`. It does nothing until
     /// `state` has a launch. Only the supervisor's thread may call it.
     void direct(const RunState& state, const RunDirective& common);
@@ -30,7 +30,9 @@ public:
 
 private:
     HostRunner* addRunner(int index, const HostSpec& spec);
-    [[nodiscard]] RunLaunch makeRunLaunch(const LaunchEvent& launchEvent, const RunState& state) const;
+    HostRunner& runnerOf(int index);
+    [[nodiscard]] RunLaunch makeRunLaunch(const LaunchEvent& launchEvent, const std::optional<NetworkPlan>& network,
+                                          const RunState& state) const;
     void refreshRunLaunch(const LaunchEvent& launchEvent, const RunState& state);
     void fail(const std::exception& error);
 
@@ -42,11 +44,14 @@ private:
 
     // These are in cluster_launch.cpp.
     LaunchEvent planLaunch(RunnerList& hosts);
+    std::optional<NetworkPlan> connectHosts(const RunnerList& hosts, LaunchEvent& event);
     void failOnFailureOf(const std::function<void()>& step);
     QStringList settleAddresses(const RunnerList& hosts, const std::vector<HostFacts>& facts);
     void startRanks(RunnerList hosts, RunLaunch runLaunch, const std::map<int, HostPlaces>& places,
                     const QStringList& addresses);
-    HostsAddedEvent prepareAddedHosts(const AddHostsRequest& request, const LaunchEvent& current);
+    HostsAddedEvent prepareAddedHosts(const AddHostsRequest& request, const LaunchEvent& current,
+                                      const RunState& state);
+    void measureRoutesBriefly(const NetworkPlan& plan, const RunnerList& hosts);
 
     Attempt& attempt_;
     const Settings launchFileSettings_; ///< The attempt's settings, as far as any host may see them.
@@ -60,6 +65,7 @@ private:
 
     std::mutex mutex_; ///< It guards `runners_`.
     std::vector<std::unique_ptr<HostRunner>> runners_;
+    ClusterNetwork network_;
 };
 
 } // namespace paceline

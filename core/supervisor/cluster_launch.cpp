@@ -2,9 +2,11 @@
 // Supervisor's worker thread.
 
 #include "core/hosts/layout.h"
+#include "core/network/credentials.h"
 #include "core/snapshot/host_pythons.h"
 #include "core/supervisor/cluster.h"
-#include "core/supervisor/host_network.h"
+#include "core/supervisor/nccl_trial.h"
+#include "core/supervisor/trusted_network.h"
 #include "core/support/json_codec.h"
 #include "core/support/settings_json.h"
 #include "core/support/wording.h"
@@ -13,6 +15,28 @@
 
 namespace paceline {
 namespace {
+
+/// Outside a preflight, the routes are measured for at most this long. The ranks are loading PyTorch meanwhile.
+constexpr std::chrono::seconds routeMeasuringTime(2);
+constexpr int signingKeyBytes = 32;
+
+/// The facts of those hosts, by host index.
+std::map<int, HostFacts> factsOf(const RunnerList& hosts, const std::vector<HostFacts>& facts) {
+    std::map<int, HostFacts> byIndex;
+    for (const HostRunner* host : hosts) {
+        byIndex[host->index()] = facts.at(static_cast<size_t>(host->index()));
+    }
+    return byIndex;
+}
+
+/// By host index. A host that isn't in the network gets an empty address.
+QStringList privateAddresses(const NetworkPlan& plan, size_t hostCount) {
+    QStringList addresses(static_cast<qsizetype>(hostCount));
+    for (const auto& [host, candidates] : plan.addresses) {
+        addresses[host] = privateAddressOf(host);
+    }
+    return addresses;
+}
 
 RunnerList hostsWithRanks(RunnerList hosts, const Layout& layout) {
     hosts.removeIf([&](const HostRunner* host) {
@@ -32,6 +56,10 @@ void Cluster::launch(const StartingPoint& start, const RunState& state) {
     try {
         RunnerList launchHosts = hosts();
         LaunchEvent launchEvent = planLaunch(launchHosts);
+        std::optional<NetworkPlan> network;
+        if (!launchHosts.isEmpty() && (!failed_ || attempt_.isTrial())) {
+            failOnFailureOf([&] { network = connectHosts(launchHosts, launchEvent); });
+        }
         if (failed_ && !attempt_.isTrial()) {
             return;
         }
@@ -41,6 +69,9 @@ void Cluster::launch(const StartingPoint& start, const RunState& state) {
             [this](const std::exception& error) { fail(error); });
         if (failed_ || attempt_.access.cancelled) {
             return;
+        }
+        if (network) {
+            launchEvent.layout.backend = proveBackend(launchHosts, launchEvent.layout, *network, attempt_);
         }
 
         const Manifest code = attempt_.files.code(attempt_.run).files;
@@ -54,15 +85,18 @@ void Cluster::launch(const StartingPoint& start, const RunState& state) {
         // The launch is journalled before any rank starts, since a supervisor that takes over must know of them all.
         attempt_.log.add(launchEvent);
 
-        RunLaunch runLaunch = makeRunLaunch(launchEvent, state);
+        RunLaunch runLaunch = makeRunLaunch(launchEvent, network, state);
         runLaunch.progress = scriptHistoryOf(state);
         startRanks(launchHosts, std::move(runLaunch), places, launchEvent.addresses);
+        if (network && !failed_ && !attempt_.isTrial()) {
+            measureRoutesBriefly(*network, launchHosts);
+        }
     } catch (const std::exception& error) {
         fail(error);
     }
 }
 
-/// Collects the hosts' facts, and decides the layout and the addresses. It leaves in `hosts` those that answered and
+/// Collects the hosts' facts, and decides the layout. It leaves in `hosts` those that answered and
 /// get ranks. After a failure the result is incomplete.
 LaunchEvent Cluster::planLaunch(RunnerList& hosts) {
     LaunchEvent event{.regroups = attempt_.settings().workloadTraits().canRegroup};
@@ -83,11 +117,35 @@ LaunchEvent Cluster::planLaunch(RunnerList& hosts) {
             hosts = hostsWithRanks(hosts, event.layout);
         });
     }
-    const bool mayContinue = !failed_ || attempt_.isTrial();
-    if (!hosts.isEmpty() && mayContinue) {
-        failOnFailureOf([&] { event.addresses = settleAddresses(hosts, event.hosts); });
-    }
     return event;
+}
+
+/// Lets the hosts reach each other, and sets the addresses of `event`. The result is empty on a trusted network.
+std::optional<NetworkPlan> Cluster::connectHosts(const RunnerList& hosts, LaunchEvent& event) {
+    if (attempt_.settings().cluster.network == NetworkKind::Trusted) {
+        event.addresses = settleAddresses(hosts, event.hosts);
+        event.signingKey = randomHex(signingKeyBytes);
+        return std::nullopt;
+    }
+    std::map<int, HostFacts> facts = factsOf(hosts, event.hosts);
+    for (const RankLayout& rank : event.layout.ranks) { // This adds the hosts that are absent.
+        facts.try_emplace(rank.hostIndex, event.hosts.at(static_cast<size_t>(rank.hostIndex)));
+    }
+    const NetworkPlan plan = network_.connect(facts);
+    event.addresses = privateAddresses(plan, event.hosts.size());
+    if (attempt_.isTrial() && !attempt_.request.profilesLayers) {
+        network_.measure(plan, hosts, QDeadlineTimer::Forever);
+    }
+    return plan;
+}
+
+/// The speeds are only shown, so a host that fails now is left for Membership to deal with.
+void Cluster::measureRoutesBriefly(const NetworkPlan& plan, const RunnerList& hosts) {
+    try {
+        network_.measure(plan, hosts, routeMeasuringTime);
+    } catch (const HostFailure&) {
+        return;
+    }
 }
 
 /// Runs `step`, and reports a Failure instead of throwing it, so that a trial can go on to its next check.
@@ -136,10 +194,10 @@ void Cluster::startRanks(RunnerList hosts, RunLaunch runLaunch, const std::map<i
     runOnHosts(hosts, makeTask(), [this](const std::exception& error) { fail(error); });
 }
 
-void Cluster::addHosts(const AddHostsRequest& request, const LaunchEvent& current, qint64 step) {
+void Cluster::addHosts(const AddHostsRequest& request, const RunState& state) {
     try {
-        HostsAddedEvent event = prepareAddedHosts(request, current);
-        event.step = step;
+        HostsAddedEvent event = prepareAddedHosts(request, state.launch.value_or(LaunchEvent()), state);
+        event.step = state.step;
         attempt_.log.add(event);
     } catch (const std::exception& error) {
         attempt_.log.add(HostsRefusedEvent{.message = messageAboutHost(failedHostName(error), reasonOf(error))});
@@ -147,7 +205,8 @@ void Cluster::addHosts(const AddHostsRequest& request, const LaunchEvent& curren
 }
 
 /// Takes the new hosts through the steps of a launch, short of starting their ranks. Throws if they can't join.
-HostsAddedEvent Cluster::prepareAddedHosts(const AddHostsRequest& request, const LaunchEvent& current) {
+HostsAddedEvent Cluster::prepareAddedHosts(const AddHostsRequest& request, const LaunchEvent& current,
+                                           const RunState& state) {
     RunnerList connectedHosts = hostsWithRanks(hosts(), current.layout);
     connectedHosts.removeIf([](const HostRunner* host) { return !host->isConnected(); });
     const auto firstAdded = static_cast<int>(current.hosts.size());
@@ -165,25 +224,40 @@ HostsAddedEvent Cluster::prepareAddedHosts(const AddHostsRequest& request, const
     const Settings settings = withSetting(attempt_.settings(), "cluster.hosts", toJsonValue(request.entries));
     const Layout layout = extendLayout(current.layout, settings, facts, firstAdded);
 
-    // The running hosts may have to move to other addresses, such as from loopback to a real interface.
-    QStringList addresses = findReachableAddresses(connectedHosts + addedHosts, facts);
-    for (int index = 0; index < firstAdded; ++index) {
-        const QString addressBefore = current.addresses.value(index);
-        if (addresses[index].isEmpty()) { // A host that is out of reach keeps its address.
-            addresses[index] = addressBefore;
+    const RunnerList allHosts = connectedHosts + addedHosts;
+    QStringList addresses;
+    bool movesRanks = false;
+    if (state.network) {
+        movesRanks = state.network->addresses.size() == 1; // On one host, NCCL uses the real loopback interface.
+    } else {
+        // The running hosts may have to move to other addresses, such as from loopback to a real interface.
+        addresses = findReachableAddresses(allHosts, facts);
+        for (int index = 0; index < firstAdded; ++index) {
+            if (addresses[index].isEmpty()) { // A host that is out of reach keeps its address.
+                addresses[index] = current.addresses.value(index);
+            }
+            movesRanks |= addresses[index] != current.addresses.value(index);
         }
-        // NCCL chooses its network interface only once in each process.
-        if (layout.backend == Backend::Nccl && addresses[index] != addressBefore) {
-            throw Failure(message("needs_restart", "The ranks would need other addresses."));
-        }
+    }
+    // NCCL chooses its network interface only once in each process.
+    if (layout.backend == Backend::Nccl && movesRanks) {
+        throw Failure(message("needs_restart", "The ranks would need other addresses."));
     }
 
     runOnHosts(addedHosts, [](Agent& agent, HostSetup& setup) { return setup.provision(agent, nullptr); });
+    std::optional<NetworkPlan> network;
+    if (state.network) {
+        // This comes last, because no relay is restarted while the network is being extended.
+        network = network_.extend(factsOf(allHosts, facts));
+        addresses = privateAddresses(*network, facts.size());
+        measureRoutesBriefly(*network, allHosts);
+    }
     return {.layout = layout,
             .hosts = facts,
             .addresses = addresses,
             .entries = request.entries,
-            .assignments = request.assignments};
+            .assignments = request.assignments,
+            .network = network};
 }
 
 } // namespace paceline

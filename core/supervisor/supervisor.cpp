@@ -285,7 +285,6 @@ void Supervisor::addRequestedHosts(Cluster& cluster) {
     if (!state_.launch || !QFile::exists(requestFile)) {
         return;
     }
-    const LaunchEvent& current = *state_.launch;
     if (!run_.isBeingPatched()) { // The command that wrote the request has ended.
         log_.add(HostsRefusedEvent{.message = message("withdrawn", "The request was withdrawn.")});
         return;
@@ -293,7 +292,7 @@ void Supervisor::addRequestedHosts(Cluster& cluster) {
     questions_.forgetRefusal();
     const auto request = parseJson<AddHostsRequest>(readFile(requestFile));
     // std::async copies the arguments, so the worker doesn't touch `state_`.
-    addingHosts_ = std::async(std::launch::async, &Cluster::addHosts, &cluster, request, current, state_.step);
+    addingHosts_ = std::async(std::launch::async, &Cluster::addHosts, &cluster, request, state_);
 }
 
 } // namespace paceline

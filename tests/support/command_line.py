@@ -8,11 +8,18 @@ import subprocess
 import time
 from pathlib import Path
 
+from paceline.common.socket_folder import SocketFolder
 from support import gpus, journals, models
-from support.preinstalled import preinstall
+from support.preinstalled import compiled_packages, preinstall
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("PACELINE_TEST_PROGRAM", ROOT / "build/bin/paceline"))
+
+
+def shim_library():
+    """Returns the path of the socket shim that the program sends to its hosts."""
+    [library] = compiled_packages(PROGRAM).glob("*/core/shim/*.so")
+    return library
 
 
 def wait_for(condition, seconds=90):
@@ -145,6 +152,13 @@ class Paceline:
             if str(self.folder) in line and "paceline" in line and "sshd" not in line:
                 command_lines[int(path.parent.name)] = line
         return command_lines
+
+    def relays(self, run):
+        """Returns the process ID of each live relay of the run's last attempt, by the index of its host."""
+        networks = run.supervisor_events("routes")[-1:]
+        folders = [path for event in networks for path in Path("/tmp").glob(f"paceline-net-{event['id']}-*")]
+        pids = {int(folder.name.rpartition("-")[2]): SocketFolder(folder).relay_pid() for folder in folders}
+        return {host: pid for host, pid in pids.items() if pid}
 
     def close(self):
         """Kills whatever is left of the test's runs."""

@@ -13,9 +13,27 @@ class Endpoint(NamedTuple):
     address: str
     interface: str
     prefix: list  # A command that starts with this runs in the machine's namespace.
+    router_address: str = ""  # For a machine behind a NAT, the address at which SSH reaches it.
+
+    @property
+    def ssh_address(self):
+        return self.router_address or self.address
 
     def ip(self, *words):
         run(*self.prefix, "ip", *words)
+
+    def nft(self, *commands):
+        run(*self.prefix, "nft", "; ".join(commands))
+
+    def accept_only(self, *ports):
+        """Drops every incoming connection but those to `ports`, as the firewall of a rented container does."""
+        self.nft(
+            "add table inet wall",
+            "add chain inet wall input { type filter hook input priority 0; policy drop; }",
+            "add rule inet wall input iif lo accept",
+            "add rule inet wall input ct state established accept",
+            *(f"add rule inet wall input tcp dport {port} accept" for port in ports),
+        )
 
     def is_up(self, interface):
         return "state UP" in subprocess.check_output([*self.prefix, "ip", "link", "show", interface], text=True)
@@ -81,6 +99,33 @@ def switched_network(count):
             )
             endpoints[0].ip("link", "set", f"port{number}", "master", endpoints[0].interface, "up")
         yield bring_up(endpoints)
+
+
+@contextlib.contextmanager
+def behind_nat(router):
+    """Makes the endpoint a home router, and yields the endpoint of a machine behind it.
+
+    All such machines have the same private address. None can be reached until forward_port() has been called.
+    """
+    with namespace(f"behind-{router.interface}") as prefix:
+        inside = Endpoint("192.168.1.1", "lan", router.prefix)
+        machine = Endpoint("192.168.1.2", "wlan", prefix, router.address)
+        router.ip("link", "add", "lan", "type", "veth", "peer", "name", "wlan", "netns", prefix[-1])
+        bring_up([inside, machine])
+        machine.ip("route", "add", "default", "via", inside.address)
+        run(*router.prefix, "sh", "-c", "echo 1 > /proc/sys/net/ipv4/ip_forward")
+        router.nft(
+            "add table ip nat",
+            "add chain ip nat before { type nat hook prerouting priority -100; }",
+            "add chain ip nat after { type nat hook postrouting priority 100; }",
+            f"add rule ip nat after oifname {router.interface} masquerade",
+        )
+        yield machine
+
+
+def forward_port(router, machine, ports):
+    """`ports` is a number, or a range such as 1024-65535."""
+    router.nft(f"add rule ip nat before iifname {router.interface} tcp dport {ports} dnat to {machine.address}")
 
 
 def bring_up(endpoints):

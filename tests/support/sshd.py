@@ -59,7 +59,7 @@ class Sshd:
         self.authorized.write_text(make_key(self.key))
         self.port = reserve_port(self)
         self.known_hosts = folder / "known_hosts"
-        self.known_hosts.write_text(f"[{endpoint.address}]:{self.port} {make_key(folder / 'host')}")
+        self.known_hosts.write_text(f"[{endpoint.ssh_address}]:{self.port} {make_key(folder / 'host')}")
         # Login scripts that print are common, and must not disturb the agent.
         (self.home / ".bashrc").write_text("printf 'Welcome to the box'\n")
         (folder / "sshd_config").write_text(
@@ -80,7 +80,7 @@ class Sshd:
     def entry(self, alias, **changes):
         """Returns a Host block for this server, for a client configuration file."""
         options = {
-            "HostName": self.endpoint.address,
+            "HostName": self.endpoint.ssh_address,
             "Port": self.port,
             "User": getpass.getuser(),
             "IdentityFile": self.key,

@@ -13,7 +13,8 @@ namespace paceline {
 namespace {
 
 constexpr qsizetype maxMeasuredHosts = 16;
-constexpr int linkRowHeight = 28;
+constexpr int linkHeaderHeight = 28;
+constexpr int linkRowHeight = 44; ///< A cell has a line for the speed, and one for the route.
 constexpr int maxLinkColumnWidth = 128;
 
 /// What the worker thread needs of a host. It can't use the host's card, which may be deleted meanwhile.
@@ -45,14 +46,14 @@ LinkMatrix::LinkMatrix(const Theme& theme)
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     table_->horizontalHeader()->setMinimumSectionSize(96);
     table_->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    table_->horizontalHeader()->setFixedHeight(linkRowHeight);
+    table_->horizontalHeader()->setFixedHeight(linkHeaderHeight);
     table_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     table_->verticalHeader()->setDefaultSectionSize(linkRowHeight);
     table_->verticalHeader()->setMaximumWidth(160);
     note_->setObjectName("linkNote");
     QVBoxLayout* layout = makeCard(this);
     layout->setContentsMargins(16, 12, 16, 12);
-    layout->addLayout(makeRow({makeLabel(tr("Link speeds"), "heading")}, {measureButton_}));
+    layout->addLayout(makeRow({makeLabel(tr("Routes and speeds"), "heading")}, {measureButton_}));
     layout->addWidget(table_);
     layout->addWidget(note_);
     layout->addStretch();
@@ -71,16 +72,16 @@ void LinkMatrix::display(const QList<HostCard*>& cards) {
     refresh();
 }
 
-void LinkMatrix::addCheckedLinks(const std::vector<LinkMeasuredEvent>& links) {
+void LinkMatrix::addCheckedLinks(const std::vector<HostLink>& links) {
     QMap<QString, QString> keyByName;
     for (const HostCard* card : std::as_const(cards_)) {
         if (card->host().isInRun()) {
             keyByName[card->host().connection.name] = card->host().key;
         }
     }
-    for (const LinkMeasuredEvent& link : links) {
+    for (const HostLink& link : links) {
         if (link.bytesPerSecond) {
-            links_[{keyByName.value(link.from), keyByName.value(link.to)}] = {.bytesPerSecond = link.bytesPerSecond};
+            links_[{keyByName.value(link.from), keyByName.value(link.to)}] = {link};
         }
     }
     refresh();
@@ -116,8 +117,7 @@ void LinkMatrix::startMeasuring() {
         measureLinkSpeeds(ends, [&](const LinkSpeed& speed) {
             const std::pair keys(targets[speed.from].host.key, targets[speed.to].host.key);
             context.post([this, keys, speed] {
-                links_[keys] = {.bytesPerSecond = speed.bytesPerSecond,
-                                .failure = speed.bytesPerSecond ? QString() : wording(speed.failure)};
+                links_[keys] = {speed.link, speed.link.bytesPerSecond ? QString() : wording(speed.failure)};
                 refresh();
             });
         });
@@ -164,6 +164,9 @@ void LinkMatrix::refresh() {
         note_->setText(tr("Measuring one pair at a time…"));
     } else if (links_.isEmpty()) {
         note_->setText(tr("Measuring saturates each link for a quarter of a second."));
+    } else if (const std::optional<Message> notice = stayAwakeNotice({links_.begin(), links_.end()})) {
+        note_->setText(wording(*notice));
+        setTone(note_, "warning");
     } else {
         note_->setText(tr("From the host of each row to the host of each column."));
     }
@@ -183,11 +186,12 @@ void LinkMatrix::refreshTable(const QList<const HostCard*>& cards) {
     table_->setVerticalHeaderLabels(names);
     table_->setHorizontalHeaderLabels(names);
     table_->setMaximumWidth((count + 1) * maxLinkColumnWidth);
-    table_->setFixedHeight((count + 1) * linkRowHeight + table_->horizontalScrollBar()->sizeHint().height());
+    table_->setFixedHeight(linkHeaderHeight + (count * linkRowHeight) +
+                           table_->horizontalScrollBar()->sizeHint().height());
     for (int from = 0; from < count; ++from) {
         for (int to = 0; to < count; ++to) {
             const Link link = links_.value({cards[from]->host().key, cards[to]->host().key});
-            auto* item = new QTableWidgetItem(from == to ? QString() : speedText(link));
+            auto* item = new QTableWidgetItem(from == to ? QString() : cellText(link));
             item->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
             if (!link.failure.isEmpty()) {
                 item->setForeground(theme_.colour("danger"));
@@ -200,18 +204,16 @@ void LinkMatrix::refreshTable(const QList<const HostCard*>& cards) {
     }
 }
 
-QString LinkMatrix::speedText(const Link& link) {
+QString LinkMatrix::cellText(const Link& link) {
     if (!link.failure.isEmpty()) {
         return tr("no link");
     }
     if (!link.bytesPerSecond) {
         return countText({});
     }
-    constexpr double megabitsPerByte = 8e-6;
-    const double megabits = *link.bytesPerSecond * megabitsPerByte;
-    const bool roundsToThreeDigits = megabits < 999.5;
-    return roundsToThreeDigits ? tr("%1 Mbit/s").arg(valueText(megabits))
-                               : tr("%1 Gbit/s").arg(valueText(megabits / 1000));
+    // The note below the table says whose SSH it is.
+    const QString route = link.route == LinkRoute::ThroughSsh ? tr("through SSH") : wording(routeText(link));
+    return bandwidthText(link.bytesPerSecond) + "\n" + route;
 }
 
 } // namespace paceline

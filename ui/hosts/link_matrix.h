@@ -6,8 +6,8 @@ class QTableWidget;
 
 namespace paceline {
 
-/// A table of the bandwidth from each host to each other host. The values come from the last check, or from the
-/// measurement that its own button starts.
+/// A table of the route and the bandwidth from each host to each other host. The values come from the last check, or
+/// from the measurement that its own button starts.
 class LinkMatrix : public QWidget {
     Q_OBJECT
 
@@ -17,14 +17,13 @@ public:
     /// The cards must stay alive until the next call.
     void display(const QList<HostCard*>& cards);
     /// Shows the speeds that a check measured. `links` refers to hosts by their names in the run file.
-    void addCheckedLinks(const std::vector<LinkMeasuredEvent>& links);
+    void addCheckedLinks(const std::vector<HostLink>& links);
     /// While the hosts are busy, measuring is stopped and disabled, since it would disturb the check or the launch.
     void setHostsBusy(bool busy);
 
 private:
-    /// What is known of one direction of a link. Both members are empty until it has been measured.
-    struct Link {
-        std::optional<double> bytesPerSecond = {};
+    /// What is known of one direction of a link. It has neither a speed nor a failure until it has been measured.
+    struct Link : HostLink {
         QString failure = {};
     };
 
@@ -33,7 +32,7 @@ private:
     void stopMeasuring();
     void refresh();
     void refreshTable(const QList<const HostCard*>& cards);
-    [[nodiscard]] static QString speedText(const Link& link);
+    [[nodiscard]] static QString cellText(const Link& link);
 
     const Theme& theme_;
     bool hostsAreBusy_ = false;

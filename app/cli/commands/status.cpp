@@ -55,6 +55,25 @@ void printRankTable(const RunState& state, const Summary& summary) {
     printTable(rows);
 }
 
+/// Prints a row for each two hosts, with the speed in each direction as it was measured at the launch.
+void printRoutes(const RunState& state) {
+    if (!state.network || state.network->routes.empty()) {
+        return;
+    }
+    const std::vector<HostLink> links = state.links();
+    QList<QStringList> rows = {{Cli::tr("FROM"), Cli::tr("TO"), Cli::tr("ROUTE"), Cli::tr("SPEED"), Cli::tr("BACK")}};
+    for (size_t index = 0; index + 1 < links.size(); index += 2) {
+        const HostLink& link = links[index];
+        rows.append({link.from, link.to, wording(routeText(link)), bandwidthText(link.bytesPerSecond),
+                     bandwidthText(links[index + 1].bytesPerSecond)});
+    }
+    printTable(rows);
+    const std::optional<Message> notice = stayAwakeNotice(links);
+    if (notice && !isOver(state.stage())) {
+        printLine(wording(*notice));
+    }
+}
+
 /// It prints nothing unless the run is model-parallel.
 void printPipeline(const RunState& state, const Summary& summary) {
     const PlannedEvent plan = state.plan.value_or(PlannedEvent());
@@ -90,6 +109,7 @@ void printStatus(const RunData& data) {
     printStageAndActivities(data);
     printTrainingFigures(data, summary);
     printRankTable(state, summary);
+    printRoutes(state);
     printPipeline(state, summary);
     for (const Incident& incident : state.incidents()) {
         printIncident(incident, state.attempt);

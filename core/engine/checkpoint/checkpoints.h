@@ -52,8 +52,8 @@ private:
     [[nodiscard]] NamedTensors tensorsToSave(const StepLog::Progress& progress, Purpose purpose) const;
     /// The tensors that are the same on all replicas. It leaves out those that are saved as a mean of `local` ones.
     [[nodiscard]] NamedTensors sharedTensors(const NamedTensors& local) const;
-    /// A Python workload's ExtraState, with its pickle as a tensor of bytes. All members of a replica must call it.
-    [[nodiscard]] NamedTensors extraStateTensors(Purpose purpose) const;
+    /// A Python workload's ExtraState. All members of a replica must call it, and the first gets their joint pickle.
+    [[nodiscard]] ExtraState replicaExtraState(Purpose purpose) const;
     [[nodiscard]] TensorMetadata metadata(const Point& point) const;
 
     // Restoring.

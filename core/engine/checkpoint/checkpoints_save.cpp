@@ -65,10 +65,19 @@ std::vector<MeanTensor> planReplicaMeans(const std::vector<TensorInfo>& tensors,
     return means;
 }
 
-Tensor pickleToTensor(const std::string& pickle) {
-    Tensor tensor = at::empty({std::ssize(pickle)}, at::kByte);
-    std::ranges::copy(pickle, static_cast<char*>(tensor.data_ptr()));
-    return tensor;
+/// Gives the leader each replica's pickle, as the tensor that the file is to have. A resume unpickles those, so they
+/// travel signed, and not in the replicas' streams.
+NamedTensors gatherPickles(const std::string& ownPickle, const Group& replicas) {
+    NamedTensors tensors;
+    const std::vector<std::string> pickles = gatherBytes(0, ownPickle, replicas);
+    for (size_t replica = 0; replica < pickles.size(); ++replica) {
+        if (!pickles[replica].empty()) {
+            const Tensor tensor = at::empty({std::ssize(pickles[replica])}, at::kByte);
+            std::ranges::copy(pickles[replica], static_cast<char*>(tensor.data_ptr()));
+            tensors[checkpoint_names::replica(replica) + checkpoint_names::pickle] = tensor;
+        }
+    }
+    return tensors;
 }
 
 /// Waits until no other rank of this host is saving, and keeps them out for as long as the result lives. Any file that
@@ -109,28 +118,26 @@ NamedTensors Checkpoints::sharedTensors(const NamedTensors& local) const {
     return shared;
 }
 
-NamedTensors Checkpoints::extraStateTensors(Purpose purpose) const {
+ExtraState Checkpoints::replicaExtraState(Purpose purpose) const {
     const ModelParallelGroup& modelGroup = replica_.modelGroup();
     Workload& workload = replica_.workload();
     // Without local steps all replicas' optimisers have the same state, so only the first replica saves it.
     const bool withOptimizer = controlGroup_.rank() == 0 || spec_.averaging.policyTraits().usesLocalSteps;
     ExtraState state = workload.saveExtraState(withOptimizer, /*lenient=*/purpose == Purpose::Emergency);
-    NamedTensors tensors = withPrefix(checkpoint_names::pickleTensors, state.tensors);
     if (modelGroup.isModelParallel()) {
         const std::vector<std::string> pickles = gatherBytes(0, state.pickle, modelGroup.controlGroup());
         state.pickle = modelGroup.isFirstMember() ? workload.partitionable().mergeExtraState(pickles) : "";
     }
-    if (!state.pickle.empty()) {
-        tensors[checkpoint_names::pickle] = pickleToTensor(state.pickle);
-    }
-    return tensors;
+    return state;
 }
 
 NamedTensors Checkpoints::tensorsToSave(const StepLog::Progress& progress, Purpose purpose) const {
     NamedTensors local = localTensors();
     NamedTensors tensors = controlGroup_.rank() == 0 ? sharedTensors(local) : NamedTensors();
-    local.merge(extraStateTensors(purpose));
+    const ExtraState extraState = replicaExtraState(purpose);
+    local.merge(withPrefix(checkpoint_names::pickleTensors, extraState.tensors));
     if (replica_.modelGroup().isFirstMember()) {
+        tensors.merge(gatherPickles(extraState.pickle, controlGroup_));
         const at::Device device(spec_.device);
         local[checkpoint_names::trainedSamples] = at::scalar_tensor(progress.ownSamples, at::kLong);
         local[checkpoint_names::generatorState(device.type())] = randomState(device);

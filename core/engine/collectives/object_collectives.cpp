@@ -1,5 +1,7 @@
 #include "core/engine/collectives/object_collectives.h"
 
+#include "core/engine/common/python_library.h"
+
 namespace paceline {
 namespace {
 
@@ -16,12 +18,12 @@ Tensor padToLongest(const std::string& bytes, const ValuesByRank& lengths) {
     return padded;
 }
 
-std::vector<std::string> stripPadding(const std::vector<Tensor>& padded, const ValuesByRank& lengths) {
+std::vector<std::string> checkAndStripPadding(const std::vector<Tensor>& padded, const ValuesByRank& lengths) {
     std::vector<std::string> byRank;
     byRank.reserve(padded.size());
     for (size_t rank = 0; rank < padded.size(); ++rank) {
-        byRank.emplace_back(static_cast<const char*>(padded[rank].const_data_ptr()),
-                            static_cast<size_t>(lengths[rank].front()));
+        const auto* bytes = static_cast<const char*>(padded[rank].const_data_ptr());
+        byRank.push_back(withoutSignature({bytes, static_cast<size_t>(lengths[rank].front())}));
     }
     return byRank;
 }
@@ -55,21 +57,24 @@ std::vector<NamedTensors> allGatherTensors(const NamedTensors& tensors, const Gr
 }
 
 std::vector<std::string> allGatherBytes(const std::string& bytes, const Group& group) {
-    const ValuesByRank lengths = allGatherLengths(bytes, group);
-    return stripPadding(group.allGather(padToLongest(bytes, lengths)), lengths);
+    const std::string sent = withSignature(bytes);
+    const ValuesByRank lengths = allGatherLengths(sent, group);
+    return checkAndStripPadding(group.allGather(padToLongest(sent, lengths)), lengths);
 }
 
 std::vector<std::string> gatherBytes(int destination, const std::string& bytes, const Group& group) {
-    const ValuesByRank lengths = allGatherLengths(bytes, group);
-    return stripPadding(group.gather(destination, padToLongest(bytes, lengths)), lengths);
+    const std::string sent = withSignature(bytes);
+    const ValuesByRank lengths = allGatherLengths(sent, group);
+    return checkAndStripPadding(group.gather(destination, padToLongest(sent, lengths)), lengths);
 }
 
-std::string broadcastBytes(int source, const std::string& bytes, const Group& group) {
-    const auto length = group.broadcast(source, at::scalar_tensor(std::ssize(bytes), at::kLong)).item<int64_t>();
+std::string broadcastBytes(int source, std::string bytes, const Group& group) {
+    const std::string sent = withSignature(std::move(bytes));
+    const auto length = group.broadcast(source, at::scalar_tensor(std::ssize(sent), at::kLong)).item<int64_t>();
     const Tensor buffer = at::empty({length}, at::kByte);
-    bytes.copy(static_cast<char*>(buffer.data_ptr()), static_cast<size_t>(length));
+    sent.copy(static_cast<char*>(buffer.data_ptr()), static_cast<size_t>(length));
     const Tensor received = group.broadcast(source, buffer);
-    return {static_cast<const char*>(received.const_data_ptr()), static_cast<size_t>(length)};
+    return withoutSignature({static_cast<const char*>(received.const_data_ptr()), static_cast<size_t>(length)});
 }
 
 std::optional<int> firstRankToDiffer(const std::string& text, const Group& group) {

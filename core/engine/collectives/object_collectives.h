@@ -3,6 +3,8 @@
 // Collectives for byte strings and maps of named tensors, in the spirit of torch.distributed's all_gather_object().
 // They work on a control group, whose tensors are on the CPU. Every rank of the group must make the same call, and each
 // call throws GroupBroken if the group fails. Ranks are group ranks, and results are in their order.
+//
+// Byte strings are signed where the network doesn't protect them. So all that is to be unpickled must travel as one.
 
 #include "core/engine/collectives/group.h"
 
@@ -18,7 +20,7 @@ std::vector<std::string> allGatherBytes(const std::string& bytes, const Group& g
 std::vector<std::string> gatherBytes(int destination, const std::string& bytes, const Group& group);
 
 /// Returns the bytes that the rank `source` has passed. The other ranks' `bytes` don't matter.
-std::string broadcastBytes(int source, const std::string& bytes, const Group& group);
+std::string broadcastBytes(int source, std::string bytes, const Group& group);
 
 /// Returns the first rank whose text differs from that of rank 0, or nothing if all ranks agree.
 std::optional<int> firstRankToDiffer(const std::string& text, const Group& group);

@@ -3,7 +3,26 @@
 #include "core/base/file.h"
 #include "core/engine/common/python_calls.h"
 
+#include <cstdlib>
+
 namespace paceline {
+namespace {
+
+bool hasSigningKey() {
+    static const bool hasKey = std::getenv("PACELINE_SIGNING_KEY") != nullptr;
+    return hasKey;
+}
+
+template <typename Result>
+Result callSigningModule(const char* function, const std::string& bytes) {
+    return withPython([&] {
+        const py::object result =
+            py::module_::import("paceline.common.signing").attr(function)(py::memoryview::from_memory(bytes));
+        return result.cast<Result>();
+    });
+}
+
+} // namespace
 
 std::string sha256Hex(const std::vector<std::string_view>& blocks) {
     return sha256HexOf([&](const ByteSink& sink) {
@@ -26,6 +45,20 @@ std::string sha256HexOf(const std::function<void(const ByteSink&)>& produce) {
         });
     }
     return hash.attr("hexdigest")().cast<std::string>();
+}
+
+std::string withSignature(std::string bytes) {
+    if (hasSigningKey()) {
+        bytes += callSigningModule<std::string>("signature_of", bytes);
+    }
+    return bytes;
+}
+
+std::string withoutSignature(std::string bytes) {
+    if (hasSigningKey()) {
+        bytes.resize(callSigningModule<size_t>("check_signature", bytes));
+    }
+    return bytes;
 }
 
 void gunzip(const std::filesystem::path& from, const std::filesystem::path& to) {

@@ -18,6 +18,12 @@ std::string sha256Hex(const std::vector<std::string_view>& blocks);
 /// The SHA-256 of all the bytes that `produce` gives to its sink. `produce` runs without the GIL.
 std::string sha256HexOf(const std::function<void(const ByteSink&)>& produce);
 
+/// Appends the attempt's signature to bytes for another rank. Only an attempt on a trusted network has a key to sign
+/// with. On the private network, this and the next function return their argument, and don't take the GIL.
+std::string withSignature(std::string bytes);
+/// Checks and removes that signature. Throws a Failure if it is wrong.
+std::string withoutSignature(std::string bytes);
+
 /// Unpacks a gzipped file atomically. Throws a Failure if the file is damaged.
 void gunzip(const std::filesystem::path& from, const std::filesystem::path& to);
 

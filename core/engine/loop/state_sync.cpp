@@ -177,10 +177,9 @@ void StateSync::broadcastModelAndOptimizer() {
             tensor.copy_(donorValues);
         }
     }
-    const std::string sentPickle =
-        controlGroup_.rank() == donor_ ? workload.packExtraState(/*withOptimizer=*/true) : "";
+    std::string sentPickle = controlGroup_.rank() == donor_ ? workload.packExtraState(/*withOptimizer=*/true) : "";
     std::vector<ExtraState> extraStates;
-    extraStates.push_back({.pickle = broadcastBytes(donor_, sentPickle, controlGroup_)});
+    extraStates.push_back({.pickle = broadcastBytes(donor_, std::move(sentPickle), controlGroup_)});
     if (!isReceiver) {
         return;
     }

@@ -95,6 +95,11 @@ void FieldTable::addHosts() {
                    "never stored"));
     add("cluster.ssh_config", Path, Warm, QT_TR_NOOP("SSH configuration"),
         QT_TR_NOOP("An SSH configuration file to use in place of ~/.ssh/config"));
+    add("cluster.network", Choice, Warm, QT_TR_NOOP("Network"),
+        QT_TR_NOOP("private encrypts the traffic between hosts, and finds a route through any firewall. trusted "
+                   "connects the ranks directly and without encryption, for a VPN or InfiniBand"))
+        .withWords({"private", "trusted"})
+        .defaultsTo("private");
 }
 
 void FieldTable::addFailureHandling() {

@@ -63,6 +63,8 @@ RunDirectory RunDirectory::create(const QString& path, const QString& name, cons
         throw Failure(
             message("run_exists", "%1 is not empty. Choose another directory, or resume the run in it.").arg(path));
     }
+    // The settings have the values of `env`. A file system without permissions refuses this, and nothing can be done.
+    QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
     const RunMetadata metadata{.format = runDirectoryFormat,
                                .id = QUuid::createUuid().toString(QUuid::Id128),
                                .name = name,

@@ -16,7 +16,7 @@ void LoadHistory::apply(const JournalUpdate& journal) {
     }
     for (const HostEvent& event : journal.hostEvents) {
         if (const auto* load = event.as<LoadEvent>()) {
-            addSample(journal, load->machine, event.seconds);
+            addSample(journal, *load, event.seconds);
         }
     }
 }
@@ -35,7 +35,8 @@ void LoadHistory::assignGpus(const Layout& layout) {
     }
 }
 
-void LoadHistory::addSample(const JournalUpdate& journal, const MachineLoad& load, double seconds) {
+void LoadHistory::addSample(const JournalUpdate& journal, const LoadEvent& event, double seconds) {
+    const MachineLoad& load = event.machine;
     const auto addPoint = [&](const QString& metric, int index, std::optional<double> value) {
         if (value) {
             series_[{metric, index}][journal.attempt].append({std::llround(seconds), seconds, *value});
@@ -45,6 +46,7 @@ void LoadHistory::addSample(const JournalUpdate& journal, const MachineLoad& loa
     addPoint("cpu", hostIndex, load.cpu);
     addPoint("memory", hostIndex, load.memoryBytes);
     addPoint("network", hostIndex, load.networkBytesPerSecond);
+    addPoint("relay_busy", hostIndex, event.relayBusy);
     for (const GpuLoad& gpu : load.gpus) {
         for (const GpuAssignment& assignment : gpusByAttempt_[journal.attempt]) {
             if (assignment.hostIndex == hostIndex && assignment.gpuIndex == gpu.index) {

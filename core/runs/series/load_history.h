@@ -13,8 +13,8 @@ public:
 
     /// The series of one metric, by attempt. The map is empty if the metric was never reported.
     ///
-    /// For cpu, memory and network, `index` is a host's index. For gpu_use, gpu_memory, gpu_memory_total, gpu_power and
-    /// gpu_temperature, it is a rank.
+    /// For cpu, memory, network and relay_busy, `index` is a host's index. For gpu_use, gpu_memory, gpu_memory_total,
+    /// gpu_power and gpu_temperature, it is a rank.
     [[nodiscard]] const std::map<int, Series>& series(const QString& metric, int index) const;
 
 private:
@@ -26,7 +26,7 @@ private:
     };
 
     void assignGpus(const Layout& layout);
-    void addSample(const JournalUpdate& journal, const MachineLoad& load, double seconds);
+    void addSample(const JournalUpdate& journal, const LoadEvent& event, double seconds);
 
     int attempt_ = 0; ///< The last attempt that the supervisor's journal has announced.
     std::map<int, std::vector<GpuAssignment>> gpusByAttempt_;

@@ -28,6 +28,9 @@ void RunState::forgetLastAttempt() {
     generation = {};
     ranks.clear();
     hosts.clear();
+    network.reset();
+    relays.clear();
+    measuredLinks.clear();
     rankLosses.clear();
     hostAdditions.clear();
     hotAssignments.clear();

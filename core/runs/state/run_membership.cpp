@@ -48,6 +48,7 @@ void RunState::applyEvent(const LaunchEvent& event, const Origin& origin) {
                        ? message("launched", "Starting the ranks: %1 over %2, global batch %3")
                        : message("launched", "Starting the script's ranks: %1");
     addLogEntry(origin, std::move(text).arg(ranks.size()).arg(backendText(layout.backend)).arg(layout.globalBatch));
+    logIndirectRoutes(origin);
 }
 
 void RunState::applyEvent(const HostsAddedEvent& event, const Origin& origin) {
@@ -67,6 +68,7 @@ void RunState::applyEvent(const HostsAddedEvent& event, const Origin& origin) {
         launch->hosts = event.hosts;
         launch->addresses = event.addresses;
     }
+    network = event.network;
     request.settings = withSetting(request.settings, "cluster.hosts", toJsonValue(event.entries));
     hotAssignments += event.assignments;
     patches.push_back({.attempt = attempt,
@@ -74,6 +76,7 @@ void RunState::applyEvent(const HostsAddedEvent& event, const Origin& origin) {
                        .step = event.step,
                        .changes = "cluster.hosts += " + newHosts.join(" ")});
     addLogEntry(origin, message("enlisted", "Starting the ranks of %1").arg(newHosts.join(", ")));
+    logIndirectRoutes(origin);
 }
 
 void RunState::applyEvent(const HostsRefusedEvent& event, const Origin& origin) {

@@ -2,6 +2,7 @@
 
 // What a run's journals say about it so far: its stage, ranks, validations and incidents.
 
+#include "core/runs/state/host_links.h"
 #include "core/runs/state/incident.h"
 #include "core/runs/state/rank_state.h"
 #include "core/runs/state/run_history.h"
@@ -31,6 +32,8 @@ public:
     [[nodiscard]] bool isModelParallel() const { return layout.isModelParallel(); }
     /// Whether the last attempt's ranks can go on without one of them.
     [[nodiscard]] bool regroups() const { return launch && launch->regroups; }
+    /// Both directions between each two hosts of the last attempt. On a trusted network, only the measured ones.
+    [[nodiscard]] std::vector<HostLink> links() const;
 
     /// The stage that the supervisor journalled last. If the run is abandoned, it is inferred from the ranks.
     [[nodiscard]] RunStage stage() const;
@@ -60,6 +63,9 @@ public:
     GenerationSpec generation;         ///< The last generation that was announced.
     std::vector<RankState> ranks;
     std::vector<HostFacts> hosts;
+    std::optional<NetworkPlan> network; ///< It is empty on a trusted network.
+    std::map<int, RelayContact> relays; ///< By host index.
+    std::vector<LinkMeasuredEvent> measuredLinks;
     std::vector<RankLoss> rankLosses;
     std::vector<HostAddition> hostAdditions;
     QStringList hotAssignments; ///< The KEY=VALUE assignments that were applied without a restart.
@@ -168,6 +174,12 @@ private:
     /// The result is null if the last attempt has no such rank.
     RankState* findRank(int rank);
     void clearLateAndStuck(RankState& rank);
+
+    // The supervisor's events about the network between the hosts are in run_network.cpp.
+    void applyEvent(const RoutesChosenEvent& event, const Origin& origin);
+    void applyEvent(const RelayStartedEvent& event, const Origin& origin);
+    void applyEvent(const LinkMeasuredEvent& event, const Origin& origin);
+    void logIndirectRoutes(const Origin& origin);
 
     // The ranks' events that concern the whole run are in run_progress.cpp.
     void applyEvent(const ReadyEvent& event, const Origin& origin);

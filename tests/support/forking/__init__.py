@@ -18,6 +18,8 @@ import socket
 import subprocess
 from pathlib import Path
 
+from support.command_line import shim_library
+
 HERE = Path(__file__).parent
 
 
@@ -29,7 +31,7 @@ class ForkServer:
         address = str(folder / "socket")
         # These variables act when the interpreter starts, so the server needs the values that a rank would get.
         env = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONPATH": "", "LC_ALL": "C.UTF-8"}
-        env.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+        env.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", LD_PRELOAD=f"{env.get('LD_PRELOAD', '')} {shim_library()}")
         with socket.create_server(address, family=socket.AF_UNIX) as listener, (folder / "log").open("w") as log:
             self.process = subprocess.Popen(
                 [real_python, HERE / "server.py", str(listener.fileno())],

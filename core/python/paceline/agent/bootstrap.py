@@ -7,6 +7,8 @@ that the workdir is not Paceline's, and ends the connection.
 
 from __future__ import annotations
 
+import base64
+import contextlib
 import importlib
 import json
 import os
@@ -26,7 +28,7 @@ def install_package(package: Path, files: dict[str, str]) -> None:
     scratch = Path(tempfile.mkdtemp(dir=package.parent))
     for name, text in files.items():
         (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / name).write_bytes(text.encode())
+        (scratch / name).write_bytes(base64.b64decode(text) if name.endswith(".so") else text.encode())
     try:
         scratch.rename(package)
     except OSError:
@@ -51,6 +53,10 @@ def main() -> None:
     if hello["requires_existing_workdir"] and not any(package.parent.glob("*/core/python/paceline")):
         greet("foreign")
         return
+    workdir.mkdir(0o700, parents=True, exist_ok=True)
+    if workdir == default_workdir():
+        with contextlib.suppress(OSError):
+            workdir.chmod(0o700)
     if package.is_dir():
         greet("present")
     else:

@@ -101,6 +101,30 @@ def core_wait_seconds(pid: int) -> float:
     return 0
 
 
+class BusyMeter:
+    """Measures the fraction of the time in which a process's main thread runs, or waits for a core."""
+
+    def __init__(self) -> None:
+        self._pid = 0
+        self._seconds = 0.0
+        self._busy_seconds = 0.0
+
+    def sample(self, pid: int) -> float | None:
+        """Covers the time since the sample before. Returns None if that was of another process, or is unknown."""
+        try:
+            running, waiting = Path(f"/proc/{pid}/schedstat").read_text().split()[:2]
+        except OSError:
+            return None
+        seconds = time.monotonic()
+        busy_seconds = (int(running) + int(waiting)) / 1e9
+        fraction = (busy_seconds - self._busy_seconds) / (seconds - self._seconds)
+        is_same_process = pid == self._pid
+        self._pid = pid
+        self._seconds = seconds
+        self._busy_seconds = busy_seconds
+        return round(min(1, fraction), 3) if is_same_process else None
+
+
 def bytes_written(pid: int) -> int:
     """Returns how much a process has written to files so far, or 0 if unknown."""
     with contextlib.suppress(OSError, IndexError):

@@ -23,6 +23,7 @@ from paceline.agent import machine, variables
 from paceline.common import journal, memory
 from paceline.common.contract import HostOrder, LaunchSpec, LoadEvent, RankExitedEvent, RankLayout, RankStartedEvent
 from paceline.common.signals import RANK_ORDER, RANK_STOP
+from paceline.common.socket_folder import SocketFolder
 
 STOP = signal.SIGTERM  # Ask the ranks to save and exit.
 KILL = signal.SIGUSR2  # Kill the ranks.
@@ -88,6 +89,7 @@ class ProcessManager:
         self.running: dict[int, RankProcess] = {}  # By rank.
         self.last_incarnations: dict[int, int] = {}  # The last one that was started, by rank.
         self.stopping = False
+        self.relay_meter = machine.BusyMeter()
 
     def run(self) -> None:
         journal.reserve_space(self.journal_file)
@@ -205,6 +207,10 @@ class ProcessManager:
         )
         if "gpus" in load:
             event["gpus"] = load["gpus"]
+        if "network" in self.launch:
+            relay_pid = SocketFolder.of(variables.network_place(self.launch)).relay_pid()
+            if relay_pid and (busy := self.relay_meter.sample(relay_pid)) is not None:
+                event["relay_busy"] = busy
         if self.stopping and self.runs_script:  # The supervisor waits longer for a script that is still saving.
             event["written"] = {rank: machine.bytes_written(pid) for rank, pid in pids.items()}
         self.record(event)

@@ -10,7 +10,9 @@ import contextlib
 import fcntl
 import json
 import os
+import random
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -18,7 +20,7 @@ import time
 from pathlib import Path
 from typing import IO, Final
 
-from paceline.agent import data_copy, files, process_manager, storage, variables, work_folder
+from paceline.agent import data_copy, files, private_network, process_manager, shim, storage, variables, work_folder
 from paceline.agent.context import Context, try_lock
 from paceline.common import network
 from paceline.common.contract import (
@@ -34,6 +36,7 @@ from paceline.common.contract import (
     StopRanksRequest,
 )
 from paceline.common.failure import Failure
+from paceline.common.socket_folder import SocketFolder
 
 # The keys of a launch file whose paths may arrive relative to the workdir.
 PATH_KEYS: Final = (
@@ -54,6 +57,8 @@ STORAGE_KEYS: Final = ("data_root", "code", "work", "kept", "engine", "packages"
 KILL_TIMEOUT_SECONDS = 10
 KILL_CHECK_SECONDS = 0.05
 POLL_CHECK_SECONDS = 0.025
+# On the private network a script's store also answers at localhost. No real connection has one of these ports by chance.
+PRIVATE_STORE_PORTS = range(61_000, 65_000)
 
 
 def host_file(folder: Path, host: int, kind: str) -> Path:
@@ -116,6 +121,10 @@ class InheritedFiles:
             self._stack.enter_context(lock)
             self.descriptors.append(lock.fileno())
 
+    def add_descriptor(self, descriptor: int) -> None:
+        self._stack.callback(os.close, descriptor)
+        self.descriptors.append(descriptor)
+
 
 def switch_to_data_copy(context: Context, launch: LaunchSpec, inherited: InheritedFiles) -> None:
     """Gives the run its own copy of the data that was sent to this host, and points `data_root` at it."""
@@ -150,6 +159,29 @@ def lock_gpus(context: Context, launch: LaunchSpec, inherited: InheritedFiles) -
             raise Failure("device_busy", text, device)
 
 
+def listen_for_script(launch: LaunchSpec) -> tuple[socket.socket, int]:
+    """Returns the socket and the port of a script's TCPStore."""
+    if "network" in launch:
+        port = random.choice(PRIVATE_STORE_PORTS)
+        return SocketFolder.of(variables.network_place(launch)).listen_as_store(port), port
+    listener = network.listen(launch["address"])
+    return listener, listener.getsockname()[1]
+
+
+def prepare_network(context: Context, launch: LaunchSpec, inherited: InheritedFiles) -> None:
+    if "network" in launch:
+        folder = private_network.hold_folder(variables.network_place(launch))
+        inherited.add_descriptor(folder.hold())
+        shim.link_shim(context, folder)
+    else:
+        launch["interface"] = network.interface_of(launch["address"])
+        network.listen(launch["address"]).close()  # This checks the address.
+    if variables.ranks_on_host(launch)[0]["rank"] == 0 and "script" in launch:
+        listener, launch["store_port"] = listen_for_script(launch)
+        launch["store_fd"] = listener.detach()
+        inherited.add_descriptor(launch["store_fd"])
+
+
 def start_process_manager(context: Context, launch_file: Path, forwarded: dict[str, str], pass_fds: list[int]) -> int:
     """Returns its process ID."""
     # It inherits the signal mask. So a signal that arrives before its main loop has begun waits, and doesn't kill it.
@@ -180,7 +212,6 @@ def launch_ranks(context: Context, request: LaunchRanksRequest) -> LaunchRanksRe
     for key in PATH_KEYS:
         if key in launch:
             launch[key] = str(context.path(launch[key]))
-    launch["interface"] = network.interface_of(launch["address"])
 
     with contextlib.ExitStack() as stack:
         inherited = InheritedFiles(stack)
@@ -192,13 +223,7 @@ def launch_ranks(context: Context, request: LaunchRanksRequest) -> LaunchRanksRe
         fcntl.flock(pid_file, fcntl.LOCK_EX)
         lock_storage(context, launch, launch_file, inherited)
         lock_gpus(context, launch, inherited)
-
-        # Every launch listens, to check the address. Only a script's rank 0 keeps the socket, for its TCPStore.
-        listener = stack.enter_context(network.listen(launch["address"]))
-        if host_ranks[0]["rank"] == 0 and "script" in launch:
-            launch["store_port"] = listener.getsockname()[1]
-            launch["store_fd"] = listener.fileno()
-            inherited.descriptors.append(listener.fileno())
+        prepare_network(context, launch, inherited)
 
         # A mistake in `env` must fail this request. In the process manager, it would only end up in a log.
         variables.rank_variables(launch, host_ranks[0], host_ranks, context.python_env(), request["forwarded"])
@@ -254,7 +279,8 @@ def poll(context: Context, request: PollRequest) -> PollReply:
             appended.append(AppendedBytes(name=name, length=len(block)))
             blocks.append(block)
     checkpoints = [path.name for path in folder.glob("checkpoints/step-*")]
-    reply: PollReply = {"status": status, "checkpoints": checkpoints, "appended": appended}
+    has_relay = "relay" in request and private_network.hold_folder(request["relay"]).relay_pid() is not None
+    reply: PollReply = {"status": status, "checkpoints": checkpoints, "appended": appended, "has_relay": has_relay}
     best_file = folder / "best.json"
     if best_file.exists():
         reply["best_step"] = json.loads(best_file.read_text())["step"]

@@ -18,7 +18,9 @@ from paceline.agent import (
     files,
     installer,
     machine,
+    nccl,
     outputs,
+    private_network,
     project_modules,
     ranks,
     reachability,
@@ -38,6 +40,12 @@ HANDLERS: dict[str, Callable[[Context, Any], Mapping[str, object]]] = {
     "list_variable_names": variables.list_variable_names,
     "open_test_listeners": reachability.open_test_listeners,
     "try_connections": reachability.try_connections,
+    # The private network
+    "start_relay": private_network.start_relay,
+    "route_relay": private_network.route_relay,
+    "stop_relay": private_network.stop_relay,
+    "measure_route": private_network.measure_route,
+    "try_nccl": nccl.try_nccl,
     # PyTorch and the engine
     "find_environments": discovery.find_environments,
     "describe_runtime": runtime.describe_runtime,
@@ -79,6 +87,7 @@ HANDLERS: dict[str, Callable[[Context, Any], Mapping[str, object]]] = {
 def serve(workdir: Path, package: Path, ssh: str) -> None:
     """Answers requests until Paceline hangs up."""
     context = Context(workdir, package, ssh)
+    storage.make_areas_private(context)
     context.send_reply({})  # This tells Paceline that the agent is ready.
     while (request := context.receive_request()) is not None:
         handler = HANDLERS[request["type"]]

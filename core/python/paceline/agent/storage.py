@@ -20,7 +20,21 @@ from paceline.common.contract import DiscardStorageRequest, EmptyReply, ListStor
 from paceline.common.failure import Failure
 
 AREAS = ("runs", "work", "kept", "code", "data", "copies", "engines", "requirements", "packages", "unpacked")
+PRIVATE_FOLDERS = ("runs", "work", "kept", "code", "data", "copies", "unpacked", "blobs", "names")
 RUN_ID_LENGTH = 32  # The name of an entry that belongs to a run starts with the run's ID.
+
+
+def make_areas_private(context: Context) -> None:
+    """Keeps the host's other users away from the runs' code, data and results.
+
+    A `workdir` that the user has named may be a folder that others share, so it is only the folders within that change.
+    """
+    for name in PRIVATE_FOLDERS:
+        folder = context.path(name)
+        with contextlib.suppress(OSError):  # On a full or read-only disk, the first write gives the error.
+            folder.mkdir(0o700, exist_ok=True)
+            if not folder.is_symlink():
+                folder.chmod(0o700)
 
 
 def use_lock_name(entry: str) -> str:

@@ -2,7 +2,7 @@
 
 From the weakest to the strongest, they come from: defaults for NCCL; the host's own variables; Paceline's settings for
 threads, the network interface and the hash seed; the forwarded variables; the interpreter's environment; the run file's
-`env`; and the variables that identify the rank, such as RANK.
+`env`; the variables that identify the rank, such as RANK; and those of the private network.
 """
 
 from __future__ import annotations
@@ -11,9 +11,18 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from paceline.agent import shim
 from paceline.agent.context import Context
 from paceline.agent.expansion import Expansion
-from paceline.common.contract import LaunchSpec, RankLayout, RunVariables, VariableNamesReply, VariableNamesRequest
+from paceline.common import signing
+from paceline.common.contract import (
+    LaunchSpec,
+    NetworkPlace,
+    RankLayout,
+    RunVariables,
+    VariableNamesReply,
+    VariableNamesRequest,
+)
 from paceline.project.start import Project
 
 # The process manager gets the forwarded variables in this one, as JSON. They may be secrets, so they must not appear in
@@ -44,6 +53,10 @@ def list_variable_names(_context: Context, _request: VariableNamesRequest) -> Va
 
 def ranks_on_host(launch: LaunchSpec) -> list[RankLayout]:
     return [rank for rank in launch["layout"]["ranks"] if rank["host_index"] == launch["host"]]
+
+
+def network_place(launch: LaunchSpec) -> NetworkPlace:
+    return NetworkPlace(network=launch["network"], host=launch["host"])
 
 
 def join_search_paths(*paths: str | None) -> str:
@@ -144,6 +157,8 @@ def identity_variables(launch: LaunchSpec, rank: RankLayout, host_ranks: list[Ra
     }
     if "data_root" in launch:
         variables["PACELINE_DATA"] = launch["data_root"]
+    if "signing_key" in launch:
+        variables[signing.KEY_VARIABLE] = launch["signing_key"]
     if "script" in launch:
         variables.update(torchrun_variables(launch, rank["rank"], host_ranks))
     return variables
@@ -190,4 +205,7 @@ def rank_variables(
         folders.append(f"{paceline_folder}/paceline/startup")  # Its sitecustomize reads PACELINE_PROJECT.
         folders += [os.path.normpath(f"{launch['work']}/{root}") for root in launch.get("roots", [])]
     env["PYTHONPATH"] = join_search_paths(*folders, launch.get("packages"), env["PYTHONPATH"], host_python_path)
+    if "network" in launch:
+        has_several_hosts = len(host_ranks) < len(launch["layout"]["ranks"])
+        return shim.on_private_network(env, network_place(launch), has_several_hosts)
     return env

@@ -257,7 +257,11 @@ class HostSpec(_HostSpec, total=False):
     env: dict[str, str]
 
 
+NetworkKind = Literal["private", "trusted"]
+
+
 class _ClusterSettings(TypedDict):
+    network: NetworkKind
     max_restarts: int
     min_ranks: int
     dead_after: float
@@ -419,6 +423,8 @@ class LaunchSpec(_LaunchSpec, total=False):
     progress: ScriptHistory
     store_address: str
     store_port: int
+    network: str
+    signing_key: str
     record_metrics: bool
     data_root: str
     copies_data: bool
@@ -518,6 +524,7 @@ class _LoadEvent(TypedDict):
 class LoadEvent(_LoadEvent, total=False):
     gpus: list[GpuLoad]
     written: dict[str, int]
+    relay_busy: float
 
 
 class ListeningEvent(TypedDict):
@@ -1029,6 +1036,11 @@ class ProcessManagerStatus(TypedDict):
     journal_bytes: int
 
 
+class NetworkPlace(TypedDict):
+    network: str
+    host: int
+
+
 class _PollRequest(TypedDict):
     type: Literal["poll"]
     folder: str
@@ -1039,6 +1051,7 @@ class _PollRequest(TypedDict):
 
 class PollRequest(_PollRequest, total=False):
     known_status: ProcessManagerStatus
+    relay: NetworkPlace
 
 
 class AppendedBytes(TypedDict):
@@ -1050,6 +1063,7 @@ class _PollReply(TypedDict):
     status: ProcessManagerStatus
     checkpoints: list[str]
     appended: list[AppendedBytes]
+    has_relay: bool
 
 
 class PollReply(_PollReply, total=False):
@@ -1122,3 +1136,68 @@ class StorageListing(TypedDict):
 class DiscardStorageRequest(TypedDict):
     type: Literal["discard_storage"]
     names: list[str]
+
+
+class StartRelayRequest(TypedDict):
+    type: Literal["start_relay"]
+    place: NetworkPlace
+    key: str
+    certificate: str
+    address: str
+
+
+class StartRelayReply(TypedDict):
+    port: int
+
+
+class _RelayPeer(TypedDict):
+    certificate: str
+    port: int
+    host: int
+    addresses: list[str]
+
+
+class RelayPeer(_RelayPeer, total=False):
+    via: int
+
+
+class RouteRelayRequest(TypedDict):
+    type: Literal["route_relay"]
+    place: NetworkPlace
+    peers: list[RelayPeer]
+    wait_seconds: float
+
+
+class RelayLink(TypedDict):
+    host: int
+    is_up: bool
+    address: str
+    failure: str
+
+
+class RouteRelayReply(TypedDict):
+    links: list[RelayLink]
+
+
+class StopRelayRequest(TypedDict):
+    type: Literal["stop_relay"]
+    place: NetworkPlace
+
+
+class MeasureRouteRequest(TypedDict):
+    type: Literal["measure_route"]
+    place: NetworkPlace
+    sender: int
+
+
+class TryNcclRequest(TypedDict):
+    type: Literal["try_nccl"]
+    place: NetworkPlace
+    hosts: list[int]
+    python: str
+    gpu: str
+    variables: RunVariables
+
+
+class TryNcclReply(TypedDict):
+    failure: str

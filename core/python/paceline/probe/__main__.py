@@ -17,9 +17,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from paceline.common import socket_folder
 from paceline.common.contract import ErrorEvent, LaunchSpec
 from paceline.common.failure import explain
 from paceline.probe.hooks import Hooks
+from paceline.probe.networking import set_up_networking
 from paceline.probe.patching import after_import
 from paceline.probe.preflight import time_all_reduce
 from paceline.probe.stop_timing import StopTiming
@@ -30,24 +32,6 @@ from paceline.probe.writer import Writer
 PEER_LOST_ERROR = re.compile(r"Connection (closed|reset)|Broken pipe|DistNetworkError|NCCL communicator was aborted")
 
 keep_alive: list[Any] = []  # Objects that must last until the process ends.
-
-
-def serve_store(launch: LaunchSpec) -> None:
-    """Starts the TCPStore that torchrun's agent would serve. It listens on the socket that Paceline's agent opened."""
-    import torch.distributed as dist
-
-    if not dist.is_available():
-        return
-    address = launch["store_address"]
-    port = launch["store_port"]
-    try:
-        store = dist.TCPStore(
-            address, port, is_master=True, wait_for_workers=False, master_listen_fd=launch["store_fd"]
-        )
-    except TypeError:  # PyTorch before 2.1 can't take a socket, and opens its own.
-        os.close(launch["store_fd"])
-        store = dist.TCPStore(address, port, is_master=True, wait_for_workers=False)
-    keep_alive.append(store)
 
 
 def script_arguments(launch: LaunchSpec) -> list[str]:
@@ -77,7 +61,7 @@ def main(launch_file: Path, stop_pipe: int | None) -> None:
     writer = Writer(launch_file.with_name(f"rank-{rank}.journal"), launch, rank)
     if rank == 0:
         os.set_inheritable(launch["store_fd"], False)
-        after_import("torch", lambda _: serve_store(launch))
+    after_import("torch", lambda torch: set_up_networking(launch, rank, torch))
     stop_timing = StopTiming()
     watcher = Watcher(writer)
     Hooks(watcher, stop_timing).install()
@@ -87,6 +71,8 @@ def main(launch_file: Path, stop_pipe: int | None) -> None:
     sys.argv = [script, *script_arguments(launch)]
     sys.path[0] = os.path.dirname(script)
     try:
+        if "network" in launch:
+            socket_folder.require_shim()
         if launch.get("trial"):
             time_all_reduce(launch, writer)  # A preflight never runs the script, which would write its files.
         else:

@@ -17,7 +17,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from paceline.common import memory, network
+from paceline.common import memory, network, socket_folder
 from paceline.common.contract import ErrorEvent, LaunchSpec, Layout, ListeningEvent, Message, RankLayout
 from paceline.common.failure import Failure
 from paceline.common.journal import append_event
@@ -67,6 +67,8 @@ def train(launch_file: Path, launch: LaunchSpec, rank: int, incarnation: int) ->
     succeeded = False
     engine = None
     try:
+        if "network" in launch:
+            socket_folder.require_shim()
         # PyTorch takes seconds to load. With the port announced first, the supervisor's order arrives meanwhile.
         listener = network.listen(launch["address"])
         port = listener.getsockname()[1]

@@ -2,7 +2,7 @@
 
 #include "core/control/forwarded_variables.h"
 #include "core/snapshot/snapshot.h"
-#include "core/supervisor/host_setup.h"
+#include "core/supervisor/host/host_setup.h"
 
 #include <QFileInfo>
 

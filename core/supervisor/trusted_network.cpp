@@ -1,4 +1,4 @@
-#include "core/supervisor/host_network.h"
+#include "core/supervisor/trusted_network.h"
 
 #include "core/hosts/addresses.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// Tests the network between a run's hosts. Each host's agent opens test listeners, and the other agents connect to
-// them, as the ranks will later. Both functions block, and throw HostFailure or Cancelled.
+// Tests the network between a run's hosts for `cluster.network: trusted`. Each host's agent opens test listeners, and
+// the other agents connect to them, as the ranks will later. Both functions block, and throw HostFailure or Cancelled.
 
-#include "core/supervisor/host_tasks.h"
+#include "core/supervisor/host/host_tasks.h"
 
 namespace paceline {
 

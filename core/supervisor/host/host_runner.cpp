@@ -1,4 +1,4 @@
-#include "core/supervisor/host_runner.h"
+#include "core/supervisor/host/host_runner.h"
 
 #include "core/hosts/host_failure.h"
 #include "core/support/files.h"
@@ -46,8 +46,8 @@ void HostRunner::failTask(const std::exception& error) {
 
 void HostRunner::direct(const HostDirective& directive) {
     const std::lock_guard lock(mutex_);
-    const bool getsFirstRanks = directive_.incarnations.empty() && !directive.incarnations.empty();
-    if (getsFirstRanks) {
+    const auto hasWork = [](const HostDirective& given) { return !given.incarnations.empty() || given.relay; };
+    if (!hasWork(directive_) && hasWork(directive)) {
         sinceLastPoll_.start();
         following_ = true;
     }
@@ -105,6 +105,7 @@ Agent& HostRunner::agent() {
         }
         agent_ = std::make_unique<Agent>(spec(), attempt_.access);
         sentOrder_.reset(); // The last order may have been lost with the connection, so it is sent again.
+        sentRelayPeers_.reset();
     }
     return *agent_;
 }

@@ -3,7 +3,7 @@
 // Runs a task on several hosts in parallel, and collects the results.
 
 #include "core/hosts/host_failure.h"
-#include "core/supervisor/host_runner.h"
+#include "core/supervisor/host/host_runner.h"
 
 namespace paceline {
 

@@ -1,4 +1,4 @@
-#include "core/supervisor/host_setup.h"
+#include "core/supervisor/host/host_setup.h"
 
 #include "core/control/forwarded_variables.h"
 #include "core/support/files.h"
@@ -98,6 +98,13 @@ void HostSetup::provideWeights(Agent& agent, HostPlaces& places, const StartingP
     } else {
         places.initFrom = initFrom;
     }
+}
+
+TryNcclReply HostSetup::tryNccl(Agent& agent, TryNcclRequest request) {
+    reportActivity(message("trying_nccl", "Trying NCCL over the private network"));
+    request.python = runtime_.python;
+    request.variables = variables();
+    return agent.call(request);
 }
 
 LaunchRanksReply HostSetup::launch(Agent& agent, LaunchSpec launchSpec) {

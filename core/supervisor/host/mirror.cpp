@@ -1,4 +1,4 @@
-#include "core/supervisor/mirror.h"
+#include "core/supervisor/host/mirror.h"
 
 #include "core/artifact/checkpoint_file.h"
 #include "core/base/file.h"

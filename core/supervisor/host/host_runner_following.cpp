@@ -3,8 +3,9 @@
 // Each pass sends what the directive asks for, polls the host for new bytes of its journals and logs, starts the ranks
 // that are due, and fetches new checkpoints.
 
-#include "core/supervisor/host_runner.h"
-#include "core/supervisor/mirror.h"
+#include "core/network/network_builder.h"
+#include "core/supervisor/host/host_runner.h"
+#include "core/supervisor/host/mirror.h"
 #include "core/support/wording.h"
 
 #include <QDeadlineTimer>
@@ -18,6 +19,8 @@ namespace {
 constexpr double hostPollSeconds = 0.2;
 /// A large checkpoint must not hold up orders and heartbeats, so its copy pauses this often for a poll.
 constexpr std::chrono::milliseconds pollIntervalWhileCopying(200);
+/// A relay that keeps ending is started no more often than this.
+constexpr std::chrono::seconds relayStartInterval(2);
 
 /// Returns -1 if the map lacks the rank.
 int incarnationIn(const std::map<int, int>& incarnations, int rank) {
@@ -70,6 +73,7 @@ void HostRunner::followOnce() {
     if (!wasConnected) {
         attempt_.log.add(ReconnectedEvent{.host = name()});
     }
+    keepRelay(directive, reply.hasRelay);
 
     const bool isMirroring = mirrorsFiles();
     // Without a backlog, everything that the host's ended processes wrote is here, so their ends can be judged.
@@ -85,9 +89,46 @@ void HostRunner::followOnce() {
         fetchCheckpoints(reply, directive.keptCheckpoints);
     }
     if (directive.kill && !isProcessManagerAlive && !hasBacklog_) {
-        closeAttempt(isMirroring);
+        if (directive.relay) {
+            agent().call(StopRelayRequest{.place = directive.relay->place});
+        }
+        if (index() != launchingMachine) {
+            closeAttempt(isMirroring);
+        }
         following_ = false;
         onNews_();
+    }
+}
+
+/// Starts the host's relay if it isn't running, and gives it its peers whenever they have changed. A new relay has a
+/// new key, which reaches the other hosts through the journal. The ranks find their connections broken, and regroup.
+void HostRunner::keepRelay(const HostDirective& directive, bool isRunning) {
+    if (!directive.relay || directive.kill) {
+        sentRelayPeers_.reset();
+        return;
+    }
+    try {
+        if (!isRunning) {
+            if (!nextRelayStart_.hasExpired()) {
+                return;
+            }
+            nextRelayStart_.setRemainingTime(relayStartInterval);
+            sentRelayPeers_.reset();
+            const RelayContact contact = startRelay(agent(), directive.relay->place, spec());
+            attempt_.log.add(RelayStartedEvent{.host = index(), .contact = contact});
+            hasRelayFailed_ = false;
+        }
+        if (sentRelayPeers_ != directive.relay) {
+            agent().call(*directive.relay);
+            sentRelayPeers_ = directive.relay;
+        }
+    } catch (const Failure& failure) {
+        if (failure.reason().code == "link_lost" || failure.reason().code == "cannot_write") {
+            throw;
+        }
+        if (!std::exchange(hasRelayFailed_, true)) {
+            setup_.reportIncident(failure.reason());
+        }
     }
 }
 
@@ -159,7 +200,8 @@ PollReply HostRunner::sendAndPoll(const HostDirective& directive, double waitSec
                               .host = index(),
                               .offsets = mirroredSizes(localFolder, names),
                               .knownStatus = lastStatus_,
-                              .waitSeconds = expectsNoNews ? 0 : waitSeconds};
+                              .waitSeconds = expectsNoNews ? 0 : waitSeconds,
+                              .relay = directive.relay ? std::optional(directive.relay->place) : std::nullopt};
     const WithPayload<PollReply> polled = connection.poll(request, [this] { return hasUrgentWork_.load(); });
 
     hasBacklog_ = appendMirrored(localFolder, names, polled);
@@ -178,7 +220,8 @@ void HostRunner::fetchCheckpoints(const PollReply& reply, qint64 keptCheckpoints
     const auto betweenBlocks = [&] {
         copying_ = true;
         if (nextPoll.hasExpired() || hasUrgentWork_) {
-            sendAndPoll(takeDirective(), 0);
+            const HostDirective directive = takeDirective();
+            keepRelay(directive, sendAndPoll(directive, 0).hasRelay);
             nextPoll.setRemainingTime(pollIntervalWhileCopying);
         }
     };

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/supervisor/host_setup.h"
+#include "core/supervisor/host/host_setup.h"
 
+#include <QDeadlineTimer>
 #include <QElapsedTimer>
 #include <QThread>
 
@@ -33,6 +34,8 @@ struct HostDirective : RunDirective {
     QString address = {}; ///< The host's address for training traffic.
     /// It is false for a host that has no member of the newest generation, whose checkpoints aren't the run's.
     bool fetchesCheckpoints = true;
+    /// If it is set, the host is to have a relay with these peers.
+    std::optional<RouteRelayRequest> relay = {};
 
     bool operator==(const HostDirective&) const = default;
 };
@@ -43,8 +46,9 @@ using TaskResult = std::invoke_result_t<const Task&, Agent&, HostSetup&>;
 
 /// Does all of an attempt's work with one host, on a thread of its own, so that a slow host holds up no other.
 ///
-/// The thread runs the tasks that it is given, in order. Once a directive has given the host ranks, it also follows the
-/// host between tasks: it carries the directive out, and copies journals, logs and checkpoints into the run directory.
+/// The thread runs the tasks that it is given, in order. Once a directive has given the host ranks or a relay, it also
+/// follows the host between tasks: it carries the directive out, and copies journals, logs and checkpoints into the run
+/// directory.
 ///
 /// The ranks belong to a detached process manager, and the agent keeps no state. So recovering from a lost connection,
 /// or taking over from another supervisor, takes only a new connection and the sizes of the files that are here.
@@ -109,6 +113,7 @@ private:
     void sendDirective(const HostDirective& directive);
     void sendHotPatches();
     PollReply sendAndPoll(const HostDirective& directive, double waitSeconds);
+    void keepRelay(const HostDirective& directive, bool isRunning);
     void fetchCheckpoints(const PollReply& reply, qint64 keptCheckpoints);
     void closeAttempt(bool hasMirroredFiles);
     void readStartedIncarnations();
@@ -143,6 +148,9 @@ private:
     std::map<int, int> permittedIncarnations_; ///< The incarnations that the running process manager may start.
     std::map<int, int> reportedGone_;          ///< The incarnations of the last ProcessManagerGoneEvent.
     std::optional<HostOrder> sentOrder_;
+    std::optional<RouteRelayRequest> sentRelayPeers_;
+    QDeadlineTimer nextRelayStart_;
+    bool hasRelayFailed_ = false; ///< The last try to start the relay has failed, and that has been reported.
     std::optional<ProcessManagerStatus> lastStatus_;
     bool hasBacklog_ = false; ///< The last poll may have left some bytes of the journals and logs on the host.
     bool stopSent_ = false;

@@ -1,6 +1,6 @@
 // The part of HostSetup that gives a host the run's data, and checks that it is the data that the run expects.
 
-#include "core/supervisor/host_setup.h"
+#include "core/supervisor/host/host_setup.h"
 
 #include <algorithm>
 
@@ -61,6 +61,13 @@ void HostSetup::provideData(Agent& agent, HostPlaces& places) {
     const bool isUnchanged = checkDataIsUnchanged(identity);
     attempt_.log.add(DataEvent{.host = spec_.name, .identity = identity});
 
+    if (!data.secrets.isEmpty()) {
+        constexpr qsizetype maxNamedFiles = 8;
+        reportIncident(message("secrets_left_out", "These files of the data may hold credentials, so it gets them "
+                                                   "empty: %1. If the code needs one, name it in "
+                                                   "workload.runtime.include.")
+                           .arg(data.secrets.mid(0, maxNamedFiles).join(", ")));
+    }
     places.dataRoot = isCopied ? provideFolder(agent, root, data.tree, "data", onActivity_) : root;
     if (traits().hasUserCode) {
         places.copiesData = isCopied;
@@ -75,7 +82,7 @@ LocalFiles::Data HostSetup::describeData(Agent& agent, const QString& root, bool
     // A built-in model reads only the files of its format, but the user's code may read any file.
     const std::optional<DataFormat> format = traits().hasUserCode ? std::nullopt : std::optional(dataset.format);
     if (isCopied) {
-        return attempt_.files.data(root, format, attempt_.access);
+        return attempt_.files.data(attempt_.settings(), format, attempt_.access);
     }
     const bool needsHash = dataset.manifestHash != "auto" || attempt_.isTrial();
     LocalFiles::Data data;

@@ -2,7 +2,7 @@
 
 #include "core/control/starting_point.h"
 #include "core/hosts/outputs.h"
-#include "core/supervisor/attempt.h"
+#include "core/supervisor/host/attempt.h"
 
 namespace paceline {
 
@@ -21,6 +21,8 @@ public:
     /// Gives the host the code and its packages, the data, the engine, and the weights to `start` from. Returns where
     /// they are. `start` is null for ranks that join a running attempt, as they get their weights from a peer.
     HostPlaces provision(Agent& agent, const StartingPoint* start);
+    /// Takes the host's part in a trial of NCCL. It fills in the request's interpreter and variables.
+    TryNcclReply tryNccl(Agent& agent, TryNcclRequest request);
     /// Writes the host's launch file, and starts its process manager, which starts the ranks.
     LaunchRanksReply launch(Agent& agent, LaunchSpec launchSpec);
     /// Journals which files the user's code has written, and fetches them from an SSH host.
