@@ -47,8 +47,8 @@ def measure(paceline, endpoints, cluster, side, seed):
 
 
 @contextlib.contextmanager
-def linked_cluster(paceline, name):
-    with shaped_link("100mbit") as endpoints, contextlib.ExitStack() as cleanup:
+def linked_cluster(paceline, name, rate="100mbit"):
+    with shaped_link(rate) as endpoints, contextlib.ExitStack() as cleanup:
         sshd = Sshd(paceline.folder / name, endpoints[1])
         cleanup.callback(sshd.stop)
         cleanup.callback(setattr, paceline, "prefix", [])

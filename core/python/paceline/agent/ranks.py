@@ -57,7 +57,7 @@ STORAGE_KEYS: Final = ("data_root", "code", "work", "kept", "engine", "packages"
 KILL_TIMEOUT_SECONDS = 10
 KILL_CHECK_SECONDS = 0.05
 POLL_CHECK_SECONDS = 0.025
-# On the private network a script's store also answers at localhost. No real connection has one of these ports by chance.
+# On the private network a script's store also answers at localhost. The system gives no socket one of these ports.
 PRIVATE_STORE_PORTS = range(61_000, 65_000)
 
 

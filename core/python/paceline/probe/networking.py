@@ -1,4 +1,4 @@
-"""Serves a script's rendezvous store, and keeps what the script sends to other ranks as safe as the engine's traffic."""
+"""Serves a script's rendezvous store, and keeps what it sends to other ranks as safe as the engine's traffic."""
 
 from __future__ import annotations
 
