@@ -39,15 +39,15 @@ class FrameParser:
     def __init__(self) -> None:
         self._partial_header = b""
         self._stream = 0
-        self._missing_bytes = 0  # Of the payload that is arriving.
+        self.missing_bytes = 0  # Of the payload that is arriving.
 
     def parse(self, data: bytes) -> Iterator[Frame]:
         rest = memoryview(data)
         while rest:
-            if self._missing_bytes:
-                payload = rest[: self._missing_bytes]
+            if self.missing_bytes:
+                payload = rest[: self.missing_bytes]
                 rest = rest[len(payload) :]
-                self._missing_bytes -= len(payload)
+                self.missing_bytes -= len(payload)
                 yield Frame(DATA, self._stream, len(payload), payload)
                 continue
             wanted = HEADER.size - len(self._partial_header)
@@ -59,7 +59,7 @@ class FrameParser:
             self._partial_header = b""
             if kind == DATA and 0 < value <= MAX_PAYLOAD_BYTES:
                 self._stream = stream
-                self._missing_bytes = value
+                self.missing_bytes = value
             elif kind in (OPEN, CREDIT, CLOSE, PING):
                 yield Frame(kind, stream, value)
             else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import enum
+import socket
 import ssl
 import time
 from typing import Protocol, cast
@@ -20,6 +21,7 @@ MAX_HANDSHAKE_BYTES = 64 << 10
 ANSWER_SECONDS = 2.5
 MAX_STREAMS = 4096
 TLS_RECORD_BYTES = 16 << 10
+MAX_WAKE_BYTES = 128 << 10  # A link of 1 Mbit/s brings this much within ANSWER_SECONDS.
 
 # All sessions read into this buffer. Its bytes are passed to OpenSSL before the next read.
 ciphertext = memoryview(bytearray(512 << 10))
@@ -69,6 +71,7 @@ class Session(asyncio.BufferedProtocol):
         self._next_stream = 1 if is_client else 2  # The client's streams have odd numbers.
         self._heard_at = time.monotonic()
         self._handshake_bytes = 0
+        self._wake_bytes = 1
         self._before_greeting = b"" if carrier == Carrier.SSH and is_client else None
         self._is_writable = True
         self._deadline = loop.call_later(HANDSHAKE_SECONDS, self.abort, "the TLS handshake timed out")
@@ -87,6 +90,8 @@ class Session(asyncio.BufferedProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
+        if self.carrier == Carrier.TCP:  # asyncio does this by itself only for the side that dials.
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if self._before_greeting is None:
             self._receive(memoryview(b""))
         else:
@@ -103,11 +108,21 @@ class Session(asyncio.BufferedProtocol):
             self.abort("it has sent too much before its certificate")
         elif self._before_greeting is None:
             self._receive(ciphertext[:nbytes])
+            self._sleep_until_frame_is_complete()
         else:
             self._before_greeting += ciphertext[:nbytes]
             if self._before_greeting.endswith(ssh_pipe.GREETING):
                 self._before_greeting = None
                 self._receive(memoryview(b""))
+
+    def _sleep_until_frame_is_complete(self) -> None:
+        """TCP would wake the relay for every few packets, which costs more than to decrypt them."""
+        # OpenSSL may hold most of a record already, and the relay must never wait for bytes that won't come.
+        sure_to_come = self._parser.missing_bytes - TLS_RECORD_BYTES
+        wake_bytes = max(1, min(sure_to_come, MAX_WAKE_BYTES))
+        if self.carrier == Carrier.TCP and wake_bytes != self._wake_bytes and not self.failure:
+            self._wake_bytes = wake_bytes
+            self.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, wake_bytes)
 
     def pause_writing(self) -> None:
         self.is_congested = True
