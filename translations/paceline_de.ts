@@ -562,6 +562,13 @@
     </message>
 </context>
 <context>
+    <name>bad_signature</name>
+    <message>
+        <source>Data from another rank lacks the run&apos;s signature, and was not used. Someone on the network may have changed it. Set cluster.network to private.</source>
+        <translation>Daten eines anderen Rangs fehlt die Signatur des Laufs, daher wurden sie nicht verwendet. Jemand im Netzwerk könnte sie verändert haben. Setzen Sie cluster.network auf private.</translation>
+    </message>
+</context>
+<context>
     <name>bad_ssh</name>
     <message>
         <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
@@ -1612,6 +1619,13 @@
     </message>
 </context>
 <context>
+    <name>forwarded</name>
+    <message>
+        <source>%1 and %2 reach each other through %3</source>
+        <translation>%1 und %2 erreichen einander über %3</translation>
+    </message>
+</context>
+<context>
     <name>from_artifact</name>
     <message>
         <source>There is no good checkpoint of step %1, so the run goes on from its published weights, in %2. The optimiser starts afresh.</source>
@@ -2127,6 +2141,18 @@
         <source>The run is bound by the network: averaging takes %1 of the ranks&apos; time.</source>
         <translation>Der Engpass des Laufs ist das Netzwerk: Die Mittelung kostet die Ränge %1 ihrer Zeit.</translation>
     </message>
+    <message>
+        <source>The run is bound by the relay on %1, which encrypts its traffic: communication takes %2 of the ranks&apos; time, and the relay is busy for %3.</source>
+        <translation>Der Engpass des Laufs ist das Relay auf %1, das seinen Datenverkehr verschlüsselt: Die Kommunikation kostet die Ränge %2 ihrer Zeit, und das Relay ist zu %3 ausgelastet.</translation>
+    </message>
+    <message>
+        <source>%1 Or, if you trust the network between the hosts, set cluster.network to trusted.</source>
+        <translation>%1 Oder setzen Sie cluster.network auf trusted, wenn Sie dem Netzwerk zwischen den Hosts vertrauen.</translation>
+    </message>
+    <message>
+        <source>%1 Some of its traffic takes a detour through this machine&apos;s SSH connections, which a firewall that is open between the hosts would save.</source>
+        <translation>%1 Ein Teil des Datenverkehrs nimmt den Umweg über die SSH-Verbindungen dieses Rechners. Eine zwischen den Hosts offene Firewall würde ihn ersparen.</translation>
+    </message>
 </context>
 <context>
     <name>link_lost</name>
@@ -2298,6 +2324,17 @@
     <message>
         <source>There are %1 more problems.</source>
         <translation>Es gibt %1 weitere Probleme.</translation>
+    </message>
+</context>
+<context>
+    <name>nccl_failed</name>
+    <message>
+        <source>NCCL failed a trial all-reduce over the private network: %1. If you trust the network between the hosts, set cluster.network to trusted.</source>
+        <translation>Ein Probe-All-Reduce mit NCCL über das private Netzwerk ist fehlgeschlagen: %1. Wenn Sie dem Netzwerk zwischen den Hosts vertrauen, setzen Sie cluster.network auf trusted.</translation>
+    </message>
+    <message>
+        <source>NCCL failed a trial all-reduce over the private network, so the run uses Gloo: %1. If you trust the network between the hosts, cluster.network: trusted may let NCCL work.</source>
+        <translation>Ein Probe-All-Reduce mit NCCL über das private Netzwerk ist fehlgeschlagen, daher verwendet der Lauf Gloo: %1. Wenn Sie dem Netzwerk zwischen den Hosts vertrauen, funktioniert NCCL vielleicht mit cluster.network: trusted.</translation>
     </message>
 </context>
 <context>
@@ -2526,8 +2563,8 @@
 <context>
     <name>no_link</name>
     <message>
-        <source>None of its addresses (%1) is reached: %2. Ranks connect directly, on any TCP port: open the firewall between the hosts, or join them in a VPN.</source>
-        <translation>Keine seiner Adressen (%1) ist erreichbar: %2. Ränge verbinden sich direkt, über beliebige TCP-Ports: Öffnen Sie die Firewall zwischen den Hosts oder verbinden Sie sie über ein VPN.</translation>
+        <source>The link failed while it was measured: %1</source>
+        <translation>Die Verbindung ist während der Messung ausgefallen: %1</translation>
     </message>
 </context>
 <context>
@@ -2552,10 +2589,52 @@
     </message>
 </context>
 <context>
+    <name>no_private_network</name>
+    <message>
+        <source>OpenSSL could not make the run&apos;s keys: %1. Check its configuration, in /etc/ssl/openssl.cnf.</source>
+        <translation>OpenSSL konnte die Schlüssel des Laufs nicht erzeugen: %1. Prüfen Sie seine Konfiguration in /etc/ssl/openssl.cnf.</translation>
+    </message>
+    <message>
+        <source>Its relay could not start: %1. The private network needs a python3 whose ssl module has TLS 1.3. Install one, or set cluster.network to trusted.</source>
+        <translation>Sein Relay konnte nicht starten: %1. Das private Netzwerk braucht ein python3, dessen Modul ssl TLS 1.3 beherrscht. Installieren Sie eines, oder setzen Sie cluster.network auf trusted.</translation>
+    </message>
+    <message>
+        <source>Its relay doesn&apos;t answer: %1. Check the host&apos;s load.</source>
+        <translation>Sein Relay antwortet nicht: %1. Prüfen Sie die Auslastung des Hosts.</translation>
+    </message>
+    <message>
+        <source>Its architecture, %1, differs from this machine&apos;s, so the private network needs a C++ compiler there. Install g++, or set cluster.network to trusted.</source>
+        <translation>Seine Architektur %1 ist eine andere als die dieses Rechners, daher braucht das private Netzwerk dort einen C++-Compiler. Installieren Sie g++, oder setzen Sie cluster.network auf trusted.</translation>
+    </message>
+    <message>
+        <source>Its Python has not loaded the private network&apos;s library, which needs glibc and an interpreter that obeys LD_PRELOAD. Choose another python for the host, or set cluster.network to trusted.</source>
+        <translation>Sein Python hat die Bibliothek des privaten Netzwerks nicht geladen. Sie braucht glibc und einen Interpreter, der LD_PRELOAD beachtet. Wählen Sie für den Host ein anderes python, oder setzen Sie cluster.network auf trusted.</translation>
+    </message>
+    <message>
+        <source>%1 belongs to another user. Launch the run again, which takes another folder.</source>
+        <translation>%1 gehört einem anderen Benutzer. Starten Sie den Lauf erneut; er nimmt dann einen anderen Ordner.</translation>
+    </message>
+</context>
+<context>
     <name>no_python</name>
     <message>
         <source>There is no interpreter at %1. Correct the host&apos;s python.</source>
         <translation>Unter %1 gibt es keinen Interpreter. Korrigieren Sie python des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>no_route</name>
+    <message>
+        <source>The other hosts reach it only through a second SSH connection from this machine, which failed. %1</source>
+        <translation>Die anderen Hosts erreichen ihn nur über eine zweite SSH-Verbindung von diesem Rechner, und diese ist fehlgeschlagen. %1</translation>
+    </message>
+    <message>
+        <source>It has no route to %1, not even through SSH. Check each host&apos;s address, and the network. %2</source>
+        <translation>Er hat keine Route zu %1, auch nicht über SSH. Prüfen Sie address jedes Hosts und das Netzwerk. %2</translation>
+    </message>
+    <message>
+        <source>The relay on this machine doesn&apos;t answer: %1</source>
+        <translation>Das Relay auf diesem Rechner antwortet nicht: %1</translation>
     </message>
 </context>
 <context>
@@ -2881,6 +2960,10 @@
     <message>
         <source>%1 %2</source>
         <translation>%1 %2</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because it may hold credentials. Name it in workload.runtime.include, or pass its values in workload.runtime.forward_env.</source>
+        <translation>%1 wurde nicht kopiert, weil die Datei Zugangsdaten enthalten kann. Nennen Sie sie in workload.runtime.include, oder übergeben Sie ihre Werte mit workload.runtime.forward_env.</translation>
     </message>
 </context>
 <context>
@@ -4243,6 +4326,26 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>That value is from before the code changed. Since then step %1 is the best, at %2.</source>
         <translation>Dieser Wert stammt von vor der Änderung des Codes. Seither ist Schritt %1 der beste, mit %2.</translation>
+    </message>
+    <message>
+        <source>FROM</source>
+        <translation>VON</translation>
+    </message>
+    <message>
+        <source>TO</source>
+        <translation>NACH</translation>
+    </message>
+    <message>
+        <source>ROUTE</source>
+        <translation>ROUTE</translation>
+    </message>
+    <message>
+        <source>SPEED</source>
+        <translation>TEMPO</translation>
+    </message>
+    <message>
+        <source>BACK</source>
+        <translation>ZURÜCK</translation>
     </message>
 </context>
 <context>
@@ -5986,6 +6089,14 @@ Das Ende des Logs des Rangs auf %1:
         <source>Paceline&apos;s folder</source>
         <translation>Paceline-Ordner</translation>
     </message>
+    <message>
+        <source>Network</source>
+        <translation>Netzwerk</translation>
+    </message>
+    <message>
+        <source>private encrypts the traffic between hosts, and finds a route through any firewall. trusted connects the ranks directly and without encryption, for a VPN or InfiniBand</source>
+        <translation>private verschlüsselt den Datenverkehr zwischen den Hosts und findet eine Route durch jede Firewall. trusted verbindet die Ränge direkt und unverschlüsselt, für ein VPN oder InfiniBand</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Figures</name>
@@ -6965,10 +7076,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Geschwindigkeiten vom Host der Zeile zum Host der Spalte</translation>
     </message>
     <message>
-        <source>Link speeds</source>
-        <translation>Verbindungstempo</translation>
-    </message>
-    <message>
         <source>It takes two hosts that are online to measure a link.</source>
         <translation>Zum Messen einer Verbindung müssen zwei Hosts online sein.</translation>
     </message>
@@ -6997,20 +7104,20 @@ Das Ende des Logs des Rangs auf %1:
         <translation>keine Verb.</translation>
     </message>
     <message>
-        <source>%1 Mbit/s</source>
-        <translation>%1 Mbit/s</translation>
-    </message>
-    <message>
-        <source>%1 Gbit/s</source>
-        <translation>%1 Gbit/s</translation>
-    </message>
-    <message>
         <source>From %1 to %2: %3</source>
         <translation>Von %1 zu %2: %3</translation>
     </message>
     <message>
         <source>Measuring saturates each link for a quarter of a second.</source>
         <translation>Die Messung lastet jede Verbindung eine Viertelsekunde lang aus.</translation>
+    </message>
+    <message>
+        <source>Routes and speeds</source>
+        <translation>Routen und Geschwindigkeiten</translation>
+    </message>
+    <message>
+        <source>through SSH</source>
+        <translation>über SSH</translation>
     </message>
 </context>
 <context>
@@ -9165,8 +9272,12 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>reached</name>
     <message>
-        <source>All others reach it at %1. %2</source>
-        <translation>Alle anderen erreichen ihn unter %1. %2</translation>
+        <source>To %1: %2, %3, encrypted</source>
+        <translation>Zu %1: %2, %3, verschlüsselt</translation>
+    </message>
+    <message>
+        <source>To %1: %2, from %4, not encrypted</source>
+        <translation>Zu %1: %2, von %4, unverschlüsselt</translation>
     </message>
 </context>
 <context>
@@ -9174,6 +9285,17 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Connected to %1 again</source>
         <translation>Wieder mit %1 verbunden</translation>
+    </message>
+</context>
+<context>
+    <name>relay_restarted</name>
+    <message>
+        <source>The relay on this machine had ended, and has been started again</source>
+        <translation>Das Relay auf diesem Rechner hatte sich beendet und wurde neu gestartet</translation>
+    </message>
+    <message>
+        <source>The relay on %1 had ended, and has been started again</source>
+        <translation>Das Relay auf %1 hatte sich beendet und wurde neu gestartet</translation>
     </message>
 </context>
 <context>
@@ -9208,6 +9330,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>rerouted</name>
+    <message>
+        <source>A host that forwarded for others is lost, so they take other routes</source>
+        <translation>Ein Host, der für andere weitergeleitet hat, ist verloren, daher nehmen diese andere Routen</translation>
+    </message>
+</context>
+<context>
     <name>resource_class</name>
     <message>
         <source>The workload&apos;s resource_class is %1, but %2 of %3 ranks are on other devices. Change the hosts&apos; devices, or the class.</source>
@@ -9230,6 +9359,21 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Starting rank %1 again</source>
         <translation>Rang %1 wird neu gestartet</translation>
+    </message>
+</context>
+<context>
+    <name>route</name>
+    <message>
+        <source>through %1</source>
+        <translation>über %1</translation>
+    </message>
+    <message>
+        <source>through this machine&apos;s SSH</source>
+        <translation>über SSH dieses Rechners</translation>
+    </message>
+    <message>
+        <source>direct</source>
+        <translation>direkt</translation>
     </message>
 </context>
 <context>
@@ -9320,6 +9464,17 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>A second document begins here. Keep one to a file.</source>
         <translation>Hier beginnt ein zweites Dokument. Verwenden Sie nur eines pro Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>secrets_left_out</name>
+    <message>
+        <source>These files may hold credentials, and are not copied: %1. If the code needs one, name it in workload.runtime.include.</source>
+        <translation>Diese Dateien können Zugangsdaten enthalten und werden nicht kopiert: %1. Braucht der Code eine davon, nennen Sie sie in workload.runtime.include.</translation>
+    </message>
+    <message>
+        <source>These files of the data may hold credentials, so it gets them empty: %1. If the code needs one, name it in workload.runtime.include.</source>
+        <translation>Diese Dateien der Daten können Zugangsdaten enthalten, daher erhält er sie leer: %1. Braucht der Code eine davon, nennen Sie sie in workload.runtime.include.</translation>
     </message>
 </context>
 <context>
@@ -9458,6 +9613,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>The step that failed left values that are not finite in %1. They start afresh.</source>
         <translation>Der fehlgeschlagene Schritt hat in %1 Werte hinterlassen, die nicht endlich sind. Sie beginnen von vorn.</translation>
+    </message>
+</context>
+<context>
+    <name>stay_awake</name>
+    <message>
+        <source>This machine must stay awake and online during the run. Some of these hosts reach each other only through its SSH connections: %1.</source>
+        <translation>Dieser Rechner muss während des Laufs wach und online bleiben. Einige dieser Hosts erreichen einander nur über seine SSH-Verbindungen: %1.</translation>
     </message>
 </context>
 <context>
@@ -9906,6 +10068,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>A checkpoint has %1, and takes %2 to save</source>
         <translation>Ein Checkpoint hat %1, und das Speichern dauert %2</translation>
+    </message>
+</context>
+<context>
+    <name>trying_nccl</name>
+    <message>
+        <source>Trying NCCL over the private network</source>
+        <translation>NCCL wird über das private Netzwerk erprobt</translation>
     </message>
 </context>
 <context>

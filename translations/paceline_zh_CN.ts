@@ -562,6 +562,13 @@
     </message>
 </context>
 <context>
+    <name>bad_signature</name>
+    <message>
+        <source>Data from another rank lacks the run&apos;s signature, and was not used. Someone on the network may have changed it. Set cluster.network to private.</source>
+        <translation>来自另一个 rank 的数据缺少本任务的签名，因此未被使用。网络上可能有人改动了它。请将 cluster.network 设为 private。</translation>
+    </message>
+</context>
+<context>
     <name>bad_ssh</name>
     <message>
         <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
@@ -1612,6 +1619,13 @@
     </message>
 </context>
 <context>
+    <name>forwarded</name>
+    <message>
+        <source>%1 and %2 reach each other through %3</source>
+        <translation>%1 和 %2 通过 %3 互通</translation>
+    </message>
+</context>
+<context>
     <name>from_artifact</name>
     <message>
         <source>There is no good checkpoint of step %1, so the run goes on from its published weights, in %2. The optimiser starts afresh.</source>
@@ -2127,6 +2141,18 @@
         <source>The run is bound by the network: averaging takes %1 of the ranks&apos; time.</source>
         <translation>任务的瓶颈在网络：求平均占各 rank 时间的 %1。</translation>
     </message>
+    <message>
+        <source>The run is bound by the relay on %1, which encrypts its traffic: communication takes %2 of the ranks&apos; time, and the relay is busy for %3.</source>
+        <translation>任务的瓶颈在 %1 上负责加密流量的中继：通信占各 rank 时间的 %2，中继的繁忙时间占 %3。</translation>
+    </message>
+    <message>
+        <source>%1 Or, if you trust the network between the hosts, set cluster.network to trusted.</source>
+        <translation>%1 或者，如果您信任主机之间的网络，请将 cluster.network 设为 trusted。</translation>
+    </message>
+    <message>
+        <source>%1 Some of its traffic takes a detour through this machine&apos;s SSH connections, which a firewall that is open between the hosts would save.</source>
+        <translation>%1 部分流量绕道本机的 SSH 连接；在主机之间开放防火墙即可避免绕道。</translation>
+    </message>
 </context>
 <context>
     <name>link_lost</name>
@@ -2298,6 +2324,17 @@
     <message>
         <source>There are %1 more problems.</source>
         <translation>另有 %1 个问题。</translation>
+    </message>
+</context>
+<context>
+    <name>nccl_failed</name>
+    <message>
+        <source>NCCL failed a trial all-reduce over the private network: %1. If you trust the network between the hosts, set cluster.network to trusted.</source>
+        <translation>NCCL 在私有网络上的试验性 all-reduce 失败：%1。如果您信任主机之间的网络，请将 cluster.network 设为 trusted。</translation>
+    </message>
+    <message>
+        <source>NCCL failed a trial all-reduce over the private network, so the run uses Gloo: %1. If you trust the network between the hosts, cluster.network: trusted may let NCCL work.</source>
+        <translation>NCCL 在私有网络上的试验性 all-reduce 失败，因此任务改用 Gloo：%1。如果您信任主机之间的网络，cluster.network: trusted 或许能让 NCCL 正常工作。</translation>
     </message>
 </context>
 <context>
@@ -2526,8 +2563,8 @@
 <context>
     <name>no_link</name>
     <message>
-        <source>None of its addresses (%1) is reached: %2. Ranks connect directly, on any TCP port: open the firewall between the hosts, or join them in a VPN.</source>
-        <translation>它的地址（%1）均无法连通：%2。各 rank 直接互连，可能使用任意 TCP 端口：请开放主机之间的防火墙，或将它们接入同一 VPN。</translation>
+        <source>The link failed while it was measured: %1</source>
+        <translation>测量时链路中断：%1</translation>
     </message>
 </context>
 <context>
@@ -2552,10 +2589,52 @@
     </message>
 </context>
 <context>
+    <name>no_private_network</name>
+    <message>
+        <source>OpenSSL could not make the run&apos;s keys: %1. Check its configuration, in /etc/ssl/openssl.cnf.</source>
+        <translation>OpenSSL 无法生成任务的密钥：%1。请检查 /etc/ssl/openssl.cnf 中的配置。</translation>
+    </message>
+    <message>
+        <source>Its relay could not start: %1. The private network needs a python3 whose ssl module has TLS 1.3. Install one, or set cluster.network to trusted.</source>
+        <translation>其中继无法启动：%1。私有网络需要 ssl 模块支持 TLS 1.3 的 python3。请安装一个，或将 cluster.network 设为 trusted。</translation>
+    </message>
+    <message>
+        <source>Its relay doesn&apos;t answer: %1. Check the host&apos;s load.</source>
+        <translation>其中继没有响应：%1。请检查主机的负载。</translation>
+    </message>
+    <message>
+        <source>Its architecture, %1, differs from this machine&apos;s, so the private network needs a C++ compiler there. Install g++, or set cluster.network to trusted.</source>
+        <translation>其架构 %1 与本机不同，因此私有网络需要该主机上有 C++ 编译器。请安装 g++，或将 cluster.network 设为 trusted。</translation>
+    </message>
+    <message>
+        <source>Its Python has not loaded the private network&apos;s library, which needs glibc and an interpreter that obeys LD_PRELOAD. Choose another python for the host, or set cluster.network to trusted.</source>
+        <translation>其 Python 没有加载私有网络的库；该库需要 glibc 和遵循 LD_PRELOAD 的解释器。请为主机选择其他 python，或将 cluster.network 设为 trusted。</translation>
+    </message>
+    <message>
+        <source>%1 belongs to another user. Launch the run again, which takes another folder.</source>
+        <translation>%1 属于其他用户。请重新启动任务，届时会使用另一个文件夹。</translation>
+    </message>
+</context>
+<context>
     <name>no_python</name>
     <message>
         <source>There is no interpreter at %1. Correct the host&apos;s python.</source>
         <translation>%1 处没有解释器。请更正主机的 python。</translation>
+    </message>
+</context>
+<context>
+    <name>no_route</name>
+    <message>
+        <source>The other hosts reach it only through a second SSH connection from this machine, which failed. %1</source>
+        <translation>其他主机只能通过本机的第二条 SSH 连接访问它，而该连接失败了。%1</translation>
+    </message>
+    <message>
+        <source>It has no route to %1, not even through SSH. Check each host&apos;s address, and the network. %2</source>
+        <translation>它没有通往 %1 的路由，通过 SSH 也不行。请检查各主机的 address 和网络。%2</translation>
+    </message>
+    <message>
+        <source>The relay on this machine doesn&apos;t answer: %1</source>
+        <translation>本机的中继没有响应：%1</translation>
     </message>
 </context>
 <context>
@@ -2881,6 +2960,10 @@
     <message>
         <source>%1 %2</source>
         <translation>%1 %2</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because it may hold credentials. Name it in workload.runtime.include, or pass its values in workload.runtime.forward_env.</source>
+        <translation>%1 未被复制，因为它可能含有凭据。请在 workload.runtime.include 中写明该文件，或通过 workload.runtime.forward_env 传递其中的值。</translation>
     </message>
 </context>
 <context>
@@ -4243,6 +4326,26 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>That value is from before the code changed. Since then step %1 is the best, at %2.</source>
         <translation>该数值来自代码更改之前。此后最佳的是第 %1 步，为 %2。</translation>
+    </message>
+    <message>
+        <source>FROM</source>
+        <translation>起点</translation>
+    </message>
+    <message>
+        <source>TO</source>
+        <translation>终点</translation>
+    </message>
+    <message>
+        <source>ROUTE</source>
+        <translation>路由</translation>
+    </message>
+    <message>
+        <source>SPEED</source>
+        <translation>速度</translation>
+    </message>
+    <message>
+        <source>BACK</source>
+        <translation>反向</translation>
     </message>
 </context>
 <context>
@@ -5986,6 +6089,14 @@ The end of the rank&apos;s log on %1:
         <source>Paceline&apos;s folder</source>
         <translation>Paceline 文件夹</translation>
     </message>
+    <message>
+        <source>Network</source>
+        <translation>网络</translation>
+    </message>
+    <message>
+        <source>private encrypts the traffic between hosts, and finds a route through any firewall. trusted connects the ranks directly and without encryption, for a VPN or InfiniBand</source>
+        <translation>private 会加密主机之间的流量，并找到穿过防火墙的路由。trusted 让各 rank 不加密地直接连接，适用于 VPN 或 InfiniBand</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Figures</name>
@@ -6965,10 +7076,6 @@ The end of the rank&apos;s log on %1:
         <translation>从各行主机到各列主机的速度</translation>
     </message>
     <message>
-        <source>Link speeds</source>
-        <translation>链路速度</translation>
-    </message>
-    <message>
         <source>It takes two hosts that are online to measure a link.</source>
         <translation>测量链路需要两台在线的主机。</translation>
     </message>
@@ -6997,20 +7104,20 @@ The end of the rank&apos;s log on %1:
         <translation>不通</translation>
     </message>
     <message>
-        <source>%1 Mbit/s</source>
-        <translation>%1 Mbit/s</translation>
-    </message>
-    <message>
-        <source>%1 Gbit/s</source>
-        <translation>%1 Gbit/s</translation>
-    </message>
-    <message>
         <source>From %1 to %2: %3</source>
         <translation>从 %1 到 %2：%3</translation>
     </message>
     <message>
         <source>Measuring saturates each link for a quarter of a second.</source>
         <translation>测量时每条链路会被占满 0.25 秒。</translation>
+    </message>
+    <message>
+        <source>Routes and speeds</source>
+        <translation>路由和速度</translation>
+    </message>
+    <message>
+        <source>through SSH</source>
+        <translation>经由 SSH</translation>
     </message>
 </context>
 <context>
@@ -9165,8 +9272,12 @@ Stage %5, rank %6</source>
 <context>
     <name>reached</name>
     <message>
-        <source>All others reach it at %1. %2</source>
-        <translation>其他主机均可通过 %1 连接到它。%2</translation>
+        <source>To %1: %2, %3, encrypted</source>
+        <translation>到 %1：%2，%3，已加密</translation>
+    </message>
+    <message>
+        <source>To %1: %2, from %4, not encrypted</source>
+        <translation>到 %1：%2，从 %4 发出，未加密</translation>
     </message>
 </context>
 <context>
@@ -9174,6 +9285,17 @@ Stage %5, rank %6</source>
     <message>
         <source>Connected to %1 again</source>
         <translation>已重新连接到 %1</translation>
+    </message>
+</context>
+<context>
+    <name>relay_restarted</name>
+    <message>
+        <source>The relay on this machine had ended, and has been started again</source>
+        <translation>本机的中继已退出，现已重新启动</translation>
+    </message>
+    <message>
+        <source>The relay on %1 had ended, and has been started again</source>
+        <translation>%1 上的中继已退出，现已重新启动</translation>
     </message>
 </context>
 <context>
@@ -9208,6 +9330,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>rerouted</name>
+    <message>
+        <source>A host that forwarded for others is lost, so they take other routes</source>
+        <translation>为其他主机转发的主机已丢失，因此它们改用其他路由</translation>
+    </message>
+</context>
+<context>
     <name>resource_class</name>
     <message>
         <source>The workload&apos;s resource_class is %1, but %2 of %3 ranks are on other devices. Change the hosts&apos; devices, or the class.</source>
@@ -9230,6 +9359,21 @@ Stage %5, rank %6</source>
     <message>
         <source>Starting rank %1 again</source>
         <translation>正在重新启动 rank %1</translation>
+    </message>
+</context>
+<context>
+    <name>route</name>
+    <message>
+        <source>through %1</source>
+        <translation>经由 %1</translation>
+    </message>
+    <message>
+        <source>through this machine&apos;s SSH</source>
+        <translation>经由本机的 SSH</translation>
+    </message>
+    <message>
+        <source>direct</source>
+        <translation>直连</translation>
     </message>
 </context>
 <context>
@@ -9320,6 +9464,17 @@ Stage %5, rank %6</source>
     <message>
         <source>A second document begins here. Keep one to a file.</source>
         <translation>从此处开始是第二个文档。每个文件请只保留一个文档。</translation>
+    </message>
+</context>
+<context>
+    <name>secrets_left_out</name>
+    <message>
+        <source>These files may hold credentials, and are not copied: %1. If the code needs one, name it in workload.runtime.include.</source>
+        <translation>这些文件可能含有凭据，不会被复制：%1。如果代码需要其中的文件，请在 workload.runtime.include 中写明。</translation>
+    </message>
+    <message>
+        <source>These files of the data may hold credentials, so it gets them empty: %1. If the code needs one, name it in workload.runtime.include.</source>
+        <translation>数据中的这些文件可能含有凭据，因此该主机得到的是空文件：%1。如果代码需要其中的文件，请在 workload.runtime.include 中写明。</translation>
     </message>
 </context>
 <context>
@@ -9458,6 +9613,13 @@ Stage %5, rank %6</source>
     <message>
         <source>The step that failed left values that are not finite in %1. They start afresh.</source>
         <translation>失败的那一步在 %1 中留下了非有限值。这些值将重新开始。</translation>
+    </message>
+</context>
+<context>
+    <name>stay_awake</name>
+    <message>
+        <source>This machine must stay awake and online during the run. Some of these hosts reach each other only through its SSH connections: %1.</source>
+        <translation>任务运行期间，本机必须保持唤醒并联网。以下主机中有些只能通过本机的 SSH 连接互通：%1。</translation>
     </message>
 </context>
 <context>
@@ -9906,6 +10068,13 @@ Stage %5, rank %6</source>
     <message>
         <source>A checkpoint has %1, and takes %2 to save</source>
         <translation>一个检查点为 %1，保存需要 %2</translation>
+    </message>
+</context>
+<context>
+    <name>trying_nccl</name>
+    <message>
+        <source>Trying NCCL over the private network</source>
+        <translation>正在私有网络上试验 NCCL</translation>
     </message>
 </context>
 <context>

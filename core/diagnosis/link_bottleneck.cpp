@@ -160,9 +160,9 @@ void blamePrivateNetwork(Diagnosis& diagnosis, const RunData& data, const Measur
                                 .arg(percentText(fraction))
                                 .arg(percentText(relay.fraction));
         if (std::ranges::all_of(links, isDirect)) { // A trusted network has no other routes.
-            const Message remedy =
-                message("link", "%3 Or leave the relay a core of its own. If you trust the network, set %1 to %2.");
-            diagnosis.remedy = Message(remedy).arg("cluster.network").arg("trusted").arg(diagnosis.remedy);
+            diagnosis.remedy =
+                message("link", "%1 Or, if you trust the network between the hosts, set cluster.network to trusted.")
+                    .arg(diagnosis.remedy);
         }
     } else if (stayAwakeNotice(links)) {
         diagnosis.finding = message("link", "%1 Some of its traffic takes a detour through this machine's SSH "

@@ -46,7 +46,7 @@ QString findKeyFingerprint(const QString& text) {
 /// ssh's output, and the host key's fingerprint.
 Message classifySshError(const QString& output) {
     const auto mentions = [&](const char* pattern) { return output.contains(QRegularExpression(pattern)); };
-    if (mentions("HAS CHANGED|REVOKED|revoked")) {
+    if (mentions("IDENTIFICATION HAS CHANGED|REVOKED HOST KEY|revoked by file")) {
         return message("host_key_changed", "A host key on the way to %1 has changed, or is revoked: %3. Someone may be "
                                            "posing as the host. If a change is expected, remove the old key with "
                                            "ssh-keygen -R.");
@@ -71,6 +71,7 @@ public:
 
     std::unique_ptr<Channel> start(const QStringList& arguments) override {
         std::unique_ptr<Channel> channel = logIn(remoteCommand, std::nullopt);
+        channel->errors(); // This drops the server's banner, which would later be taken for the agent's last words.
         channel->write(shellLine(arguments).toUtf8() + "\n");
         return channel;
     }
@@ -108,8 +109,9 @@ private:
 
     [[nodiscard]] QStringList sshCommand(bool carriesCiphertext) const {
         QStringList words = {"ssh", "-T", "-x", "-a"}; // It gets no terminal, no X11, and none of the user's agent.
+        // At a lower log level, ssh wouldn't say that it has no algorithm in common with the server.
         for (const char* option : {"ClearAllForwardings=yes", "RemoteCommand=none", "PermitLocalCommand=no",
-                                   "ControlMaster=no", "LogLevel=ERROR", "ServerAliveInterval=15"}) {
+                                   "ControlMaster=no", "LogLevel=INFO", "ServerAliveInterval=15"}) {
             words << "-o" << option;
         }
         if (carriesCiphertext) { // Its login has no timeout of ours, and its bytes can't be compressed.
@@ -192,7 +194,9 @@ private:
         if (libsshFailure_ && libsshFailedAlike && !mayHaveTypedPassword) {
             throw Failure(*libsshFailure_);
         }
-        const QStringList lines = output.trimmed().split('\n');
+        QStringList lines = output.trimmed().split('\n');
+        // This only repeats that a proxy has ended, and would push the proxy's own words out.
+        lines.removeIf([](const QString& line) { return line.startsWith("Connection closed by UNKNOWN"); });
         const QString lastTwoLines = lines.mid(std::max<qsizetype>(0, lines.size() - 2)).join(' ');
         throw Failure(std::move(reason)
                           .arg(target_)

@@ -287,8 +287,10 @@ int shimConnect(int socket, const sockaddr* address, socklen_t length) {
     const shim::Place place = shim::Place::read();
     if (target.bits != 0 && place.folder != nullptr && shim::isStream(socket)) {
         // Many scripts say "localhost" for MASTER_ADDR, so a store may ask to be found there too.
-        if (target.bits == INADDR_LOOPBACK && shim::exists(place.portFile(target.port, "localhost-"))) {
-            return shim::connectPrivately(place, socket, {place.host, target.port});
+        const bool mayBeStore =
+            target.bits == INADDR_LOOPBACK && shim::exists(place.portFile(target.port, "localhost-"));
+        if (mayBeStore && shim::connectPrivately(place, socket, {place.host, target.port}) == 0) {
+            return 0;
         }
         // A port of this host that has no file may be a script's own TCP listener, which loopback reaches.
         const shim::Endpoint endpoint = target.endpoint();

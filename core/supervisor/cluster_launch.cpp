@@ -60,6 +60,7 @@ void Cluster::launch(const StartingPoint& start, const RunState& state) {
         if (!launchHosts.isEmpty() && (!failed_ || attempt_.isTrial())) {
             failOnFailureOf([&] { network = connectHosts(launchHosts, launchEvent); });
         }
+        attempt_.log.add(ConnectedEvent{}); // A route through SSH takes a login too.
         if (failed_ && !attempt_.isTrial()) {
             return;
         }
@@ -101,7 +102,6 @@ void Cluster::launch(const StartingPoint& start, const RunState& state) {
 LaunchEvent Cluster::planLaunch(RunnerList& hosts) {
     LaunchEvent event{.regroups = attempt_.settings().workloadTraits().canRegroup};
     event.hosts = probeHosts(hosts);
-    attempt_.log.add(ConnectedEvent{});
     inspectHosts(hosts, event.hosts, [this](const std::exception& error) { fail(error); });
     if (attempt_.isTrial()) {
         attempt_.log.add(HostsProbedEvent{.hosts = event.hosts});
@@ -248,7 +248,11 @@ HostsAddedEvent Cluster::prepareAddedHosts(const AddHostsRequest& request, const
     std::optional<NetworkPlan> network;
     if (state.network) {
         // This comes last, because no relay is restarted while the network is being extended.
-        network = network_.extend(factsOf(allHosts, facts));
+        std::map<int, HostFacts> factsNow = factsOf(allHosts, facts);
+        for (auto& [index, hostFacts] : factsNow) {
+            hostFacts.absent = false; // A host that was down at the launch has come back since.
+        }
+        network = network_.extend(factsNow);
         addresses = privateAddresses(*network, facts.size());
         measureRoutesBriefly(*network, allHosts);
     }

@@ -36,9 +36,7 @@ NetworkPlan ClusterNetwork::extend(const std::map<int, HostFacts>& facts) {
     try {
         builder.connect(facts);
     } catch (const std::exception&) {
-        // The next host to be added gets the same index, and must not get this one's tunnel.
-        const std::lock_guard lock(mutex_);
-        std::erase_if(tunnels_, [&](const auto& entry) { return !current.addresses.contains(entry.first); });
+        closeTunnelsOutside(current); // The next host to be added gets the same index.
         throw;
     }
     for (const auto& [host, contact] : builder.relays()) {
@@ -47,6 +45,17 @@ NetworkPlan ClusterNetwork::extend(const std::map<int, HostFacts>& facts) {
         }
     }
     return builder.plan();
+}
+
+/// They end after the lock is released, since one may wait for an answer that the supervisor's thread must pass on.
+void ClusterNetwork::closeTunnelsOutside(const NetworkPlan& plan) {
+    std::vector<std::unique_ptr<SshTunnel>> closing;
+    const std::lock_guard lock(mutex_);
+    for (auto& [host, tunnel] : tunnels_) {
+        if (!plan.addresses.contains(host)) {
+            closing.push_back(std::move(tunnel));
+        }
+    }
 }
 
 void ClusterNetwork::measure(const NetworkPlan& plan, const RunnerList& hosts, QDeadlineTimer deadline) {

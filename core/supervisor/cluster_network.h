@@ -37,6 +37,7 @@ private:
     QString sshConfigOf(int /*host*/) override { return attempt_.access.sshConfig; }
 
     HostRunner& runner(int host);
+    void closeTunnelsOutside(const NetworkPlan& plan);
     [[nodiscard]] bool isBeingExtended(const RunState& state) const;
     void avoidLostForwarders(const NetworkPlan& plan, const RunState& state);
 

@@ -1,4 +1,4 @@
-"""Injects random faults into one run on five hosts. They kill or freeze ranks, hosts, the supervisor and links."""
+"""Injects random faults into one run on five hosts. They kill or freeze ranks, relays, the supervisor and links."""
 
 import contextlib
 import os
@@ -12,6 +12,7 @@ from support.ledger import assert_matches_uninterrupted_run, finish_run, has_val
 
 HOSTS = 5
 FAULTS = ["rank", "rank", "saving rank", "two ranks", "host", "frozen rank", "supervisor", "ssh", "network", "both"]
+FAULTS += ["relay"]
 
 
 class Chaos:
@@ -87,6 +88,8 @@ class Chaos:
             self.kill_in_a_save(members)
         elif fault == "host":
             os.kill(parent_of(first["pid"]), signal.SIGKILL)
+        elif fault == "relay":
+            os.kill(self.paceline.relays(self.run)[first["rank"]], signal.SIGKILL)
         elif fault == "ssh":
             self.lab.servers[first["rank"]].cut_connections()
         elif fault == "network":

@@ -184,6 +184,18 @@ private Q_SLOTS:
         }
     }
 
+    void aRelayIsBlamedOnlyIfItIsBusyWhileTheRanksCommunicate() {
+        SyntheticRun run(3);
+        run.allReduceSeconds = 0.8;
+        run.costs[1].relayBusy = 0.2;
+        run.train(40);
+        QCOMPARE(run.findings(), "link/network ddp.policy=cadence");
+        run.costs[1].relayBusy = 0.7;
+        run.train(60);
+        QCOMPARE(run.findings(), "link/relay ddp.policy=cadence");
+        QVERIFY(says(run, "the relay on b") && says(run, "set cluster.network to trusted"));
+    }
+
     void aModelParallelRunIsToldToPlaceItsLayersDifferently() {
         SyntheticRun run(2, "{}", {.isModelParallel = true});
         run.costs[1].computing *= 3;

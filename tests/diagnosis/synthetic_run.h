@@ -30,7 +30,8 @@ public:
     struct Costs {
         double computing = 0.004;
         double loading = 0.0001;
-        double withoutCore = 0; ///< Waiting for a core that other processes have taken.
+        double withoutCore = 0;               ///< Waiting for a core that other processes have taken.
+        std::optional<double> relayBusy = {}; ///< The fraction of the time in which its host's relay is busy.
 
         [[nodiscard]] double samplesPerSecond() const { return 1 / (computing + loading + withoutCore); }
     };
@@ -214,12 +215,13 @@ private:
         addSpan(SpanKind::Transfer, times.longestWork, times.total);
     }
 
-    /// A host reports once a second for how long its rank has waited for a core so far.
+    /// A host reports once a second for how long its rank has waited for a core so far, and how busy its relay is.
     void recordCoreWait(JournalUpdate& hostJournal, size_t rank, double workSeconds, const StepTimes& times) {
         coreWaitSeconds_[rank] += workSeconds * costs[rank].withoutCore * costs[rank].samplesPerSecond();
         const bool isNewSecond = std::floor(seconds) > std::floor(times.start);
-        if (coreWaitSeconds_[rank] > 0 && isNewSecond) {
-            const LoadEvent load{.coreWaitSeconds = {{static_cast<int>(rank), coreWaitSeconds_[rank]}}};
+        if ((coreWaitSeconds_[rank] > 0 || costs[rank].relayBusy) && isNewSecond) {
+            const LoadEvent load{.coreWaitSeconds = {{static_cast<int>(rank), coreWaitSeconds_[rank]}},
+                                 .relayBusy = costs[rank].relayBusy};
             hostJournal.hostEvents.push_back({.seconds = seconds, .body = load});
         }
     }

@@ -19,8 +19,8 @@ pytestmark = [pytest.mark.forked_ranks(restarts=False), pytest.mark.slow]
 @pytest.mark.fresh_ranks
 def test_a_run_survives_one_fault_of_each_kind(paceline, make_lab):
     chaos = Chaos(paceline, make_lab(HOSTS), seed=1)
-    chaos.inject_many(9)
-    assert len(chaos.done) == 9
+    chaos.inject_many(10)
+    assert len(chaos.done) == 10
     assert chaos.run.status()["attempt"] == 1
 
 
@@ -56,9 +56,11 @@ def test_a_run_survives_lost_ssh_a_partition_and_a_first_host_that_comes_back_em
     assert_matches_uninterrupted_run(run)
 
 
-def test_a_host_is_added_to_a_run_on_loopback(paceline, make_lab):
+@pytest.mark.parametrize("network", ["private", "trusted"])
+def test_a_host_is_added_to_a_run_on_loopback(paceline, make_lab, network):
     lab = make_lab(1)
-    run = paceline.start(ledger_file(paceline, {**lab.cluster(), "hosts": [{"name": "here", "devices": ["cpu"] * 2}]}))
+    cluster = {**lab.cluster(network=network), "hosts": [{"name": "here", "devices": ["cpu"] * 2}]}
+    run = paceline.start(ledger_file(paceline, cluster))
     pids = [rank["pid"] for rank in run.status()["ranks"]]
     host = "cluster.hosts[1]={{ssh: h0, devices: [cpu], python: {}}}"
     assert "Host h0: There is no interpreter" in paceline("patch", run.path, host.format("/nowhere"), status=1).stderr
@@ -150,7 +152,7 @@ def test_a_laptop_with_a_rank_sleeps_and_the_run_only_pauses(paceline, make_lab)
 
 def test_addresses_are_those_that_the_peers_reach(paceline, fashion, make_lab):
     lab = make_lab(2)
-    settings = run_file(fashion, ranks=lab.cluster(), steps=3)
+    settings = run_file(fashion, ranks=lab.cluster(network="trusted"), steps=3)
     with contextlib.ExitStack() as cuts:
         cuts.enter_context(lab.endpoints[0].cut_from([lab.endpoints[1]]))
         [incident] = paceline.train(settings, status=1).status()["incidents"]
@@ -165,4 +167,6 @@ def test_addresses_are_those_that_the_peers_reach(paceline, fashion, make_lab):
             endpoint.ip("link", "set", name, "up")
         wait_for(lambda: lab.endpoints[0].is_up("fast0") and lab.endpoints[1].is_up("ib7"))
         run = paceline.train(settings)
+        private = paceline.train(run_file(fashion, ranks=lab.cluster(), steps=3))
+    assert [link["route"] for link in private.status()["links"]] == ["direct", "direct"]
     assert run.supervisor_events("launch")[0]["addresses"] == ["10.9.0.1", "10.9.0.2"]

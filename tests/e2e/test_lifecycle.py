@@ -81,12 +81,14 @@ def test_ctrl_c_on_a_terminal_with_its_progress_bar(paceline, endless):
 
 
 @pytest.mark.fresh_ranks
-def test_a_local_run_is_private_and_has_its_own_session_and_cores(paceline, endless):
+@pytest.mark.parametrize(("network", "addresses"), [("private", []), ("trusted", ["127.0.0.1"])])
+def test_a_local_run_is_private_and_has_its_own_session_and_cores(paceline, endless, network, addresses):
+    endless["cluster"]["network"] = network
     path, run = paceline.write(endless)
     run.path = paceline.folder / ("a folder with a name too long for a socket's address " * 3).strip()
     paceline("run", path, "--out", run.path, "--detach")
     status = run.wait_for_step(5)
-    assert local_addresses(paceline.processes()) == {socket.inet_aton("127.0.0.1")[::-1].hex().upper()}
+    assert local_addresses(paceline.processes()) == {socket.inet_aton(text)[::-1].hex().upper() for text in addresses}
     control = run.path / "control"
     assert (stat.S_IMODE(control.stat().st_mode), stat.S_IMODE((control / "socket").stat().st_mode)) == (0o700, 0o600)
     assert os.getsid(status["supervisor_pid"]) != os.getsid(0)

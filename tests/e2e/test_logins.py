@@ -4,6 +4,7 @@ import contextlib
 import getpass
 import os
 import pty
+import re
 import select
 import shutil
 import signal
@@ -14,6 +15,7 @@ import pytest
 
 from support.command_line import PROGRAM, run_file, wait_for
 from support.network import LOOPBACK
+from support.small_projects import Project, reported
 from support.sshd import Sshd, make_key, ssh_agent
 
 pytestmark = pytest.mark.slow
@@ -45,7 +47,7 @@ def with_account(paceline, make_sshd):
     if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode:
         pytest.skip("mount namespaces cannot be made here: that takes root")
 
-    def make(settings="", shell="/bin/sh"):
+    def make(settings="", shell="/bin/sh", endpoint=LOOPBACK):
         folder = paceline.folder / "etc"
         (folder / "pam.d").mkdir(parents=True)
         hashed = subprocess.check_output(["openssl", "passwd", "-6", "-stdin"], input=SECRET, text=True).strip()
@@ -59,7 +61,7 @@ def with_account(paceline, make_sshd):
         mounts = 'for name in passwd shadow pam.d; do mount --bind "$0/$name" /etc/$name; done; exec "$@"'
         return make_sshd(
             "box",
-            LOOPBACK._replace(prefix=["unshare", "-m", "sh", "-ec", mounts, folder]),
+            endpoint._replace(prefix=[*endpoint.prefix, "unshare", "-m", "sh", "-ec", mounts, folder]),
             f"PermitRootLogin yes\n{settings}",
         )
 
@@ -77,7 +79,7 @@ def on_a_terminal(paceline, arguments, *dialogue, status=0):
     Each item of `dialogue` is a prompt to wait for, and the answer to type.
     """
     screen, terminal = pty.openpty()
-    command = ["setsid", "--ctty", "--wait", PROGRAM, *arguments]
+    command = [*paceline.prefix, "setsid", "--ctty", "--wait", PROGRAM, *arguments]
     process = subprocess.Popen(command, env=paceline.env, stdin=terminal, stdout=terminal, stderr=terminal)
     os.close(terminal)
     shown = b""
@@ -246,3 +248,59 @@ def test_validating_runs_nothing_of_the_ssh_configuration(paceline, fashion, ssh
     assert not marker.exists()
     paceline("check", path, status=1)
     assert marker.exists()
+
+
+def with_hosts_file(paceline, text):
+    """Makes the program resolve names by this text, in place of /etc/hosts."""
+    if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode:
+        pytest.skip("mount namespaces cannot be made here: that takes root")
+    (paceline.folder / "hosts").write_text(text)
+    mount = 'mount --bind "$0" /etc/hosts; exec "$@"'
+    paceline.prefix = ["unshare", "-m", "sh", "-ec", mount, paceline.folder / "hosts"]
+
+
+@pytest.mark.parametrize("name", ["gpu_box", "two-addresses"])
+def test_a_name_with_an_underscore_or_whose_first_address_refuses(paceline, make_sshd, name):
+    server = make_sshd("box", LOOPBACK._replace(address="127.0.0.3"))
+    with_hosts_file(paceline, "127.0.0.3 gpu_box\n127.0.0.1 two-addresses\n127.0.0.3 two-addresses\n")
+    server.known_hosts.write_text(server.known_hosts.read_text().replace("127.0.0.3", name))
+    server.configure(HostName=name)
+    log_in(paceline, server.config)
+
+
+def test_host_key_algorithms_are_obeyed(paceline, sshd):
+    sshd.configure(HostKeyAlgorithms="rsa-sha2-512")
+    assert "no matching host key type" in log_in(paceline, sshd.config, status=1).stderr
+    sshd.configure(HostKeyAlgorithms="ssh-ed25519")
+    log_in(paceline, sshd.config)
+
+
+def test_variables_are_sent_as_configured_but_the_agent_is_never_forwarded(paceline, make_sshd):
+    server = make_sshd("box", settings="AcceptEnv COLOUR SHAPE\nLogLevel DEBUG1")
+    project = Project(
+        paceline, script="report([os.environ.get(name) for name in ('COLOUR', 'SHAPE', 'SSH_AUTH_SOCK')])"
+    )
+    with ssh_agent(paceline.folder / "agent"):
+        paceline.env.update(SHAPE="round", SSH_AUTH_SOCK=str(paceline.folder / "agent"))
+        for options, expected in (
+            ({}, [None, None, None]),
+            ({"SetEnv": "COLOUR=blue"}, ["blue", None, None]),
+            ({"SendEnv": "SHAPE"}, [None, "round", None]),
+        ):
+            server.configure(ForwardAgent="yes", IdentityAgent="SSH_AUTH_SOCK", **options)
+            assert reported(project.run(server.cluster()))[1] == expected
+    clients = re.findall(r"remote software version (libssh|OpenSSH)", (server.folder / "log").read_text())
+    assert clients == ["libssh", "OpenSSH", "OpenSSH"]
+
+
+def test_the_login_for_a_route_through_ssh_takes_the_remembered_password(paceline, with_account, make_lab):
+    lab = make_lab(1)
+    server = with_account("PasswordAuthentication yes\nAllowTcpForwarding no", "/usr/bin/tcsh", lab.endpoints[0])
+    server.authorized.write_text("")
+    lab.home.accept_only()
+    lab.endpoints[0].accept_only(server.port)
+    project = Project(paceline, script="report(os.environ['MASTER_ADDR'])")
+    arguments = ["run", project.run_file(server.cluster()), "--out", paceline.folder / "run"]
+    shown = on_a_terminal(paceline, arguments, ("password:", SECRET + "\n"))
+    assert shown.count("password:") == 1
+    assert "This machine must stay awake" in shown

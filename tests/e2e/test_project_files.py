@@ -2,11 +2,13 @@
 
 import json
 import os
+import stat
 
 import pytest
 
 from support.command_line import cpu_ranks
 from support.small_projects import PRELUDE, Project, reported, write
+from support.sshd import make_key
 
 pytestmark = pytest.mark.slow
 
@@ -39,6 +41,65 @@ def test_files_that_git_tracks_are_copied_whatever_is_ignored(paceline):
 
     (project.folder / ".git/index").write_text("damaged")
     assert "git could not list the files of" in project.run().output.stdout
+
+
+def test_gits_other_ignore_files_are_obeyed(paceline):
+    project = Project(paceline, dict.fromkeys(["a.own", "b.mine", "c.named", "kept.own"], ""), EVERY_FILE)
+    project.git("init")
+    write(project.folder, {".git/info/exclude": "*.own\n", ".gitignore": "!kept.own\n"})
+    write(paceline.folder / "home", {".config/git/ignore": "*.mine\n", "named": "*.named\n"})
+    paceline.env.pop("XDG_CONFIG_HOME", None)
+    assert reported(project.run()) == [[".gitignore", "c.named", "kept.own", "run.yaml", "train.py"]]
+    project.git("config", "--global", "core.excludesFile", "~/named")
+    assert reported(project.run()) == [[".gitignore", "b.mine", "kept.own", "run.yaml", "train.py"]]
+
+
+def test_credentials_stay_on_this_machine_unless_they_are_named(paceline, sshd):
+    make_key(paceline.folder / "key")
+    key = (paceline.folder / "key").read_text()
+    secrets = {
+        ".env": "TOKEN=hunter2",
+        "conf/.env.local": "TOKEN=hunter2",
+        ".netrc": "password hunter2",
+        "conf/deploy": key + "hunter2",
+        "conf/tls.pem": "-----BEGIN CERTIFICATE-----\r\n" + key.replace("\n", "\r\n") + "hunter2",
+        "account.json": json.dumps({"private_key": key, "id": "hunter2"}),
+        "data/.env": "TOKEN=hunter2",
+        "data/id_ed25519": key + "hunter2",
+    }
+    ordinary = {"conf/public.pem": "-----BEGIN PUBLIC KEY-----", "environment.json": "{}", "data/rows.csv": "1"}
+    project = Project(paceline, {**secrets, **ordinary}, EVERY_FILE)
+    project.git("init")
+    project.git("add", "-f", ".")
+    with_data = {"dataset": {"root": "data"}}
+
+    def leaked_names(run):
+        files = [path for top in (sshd.home, run.path / "code") for path in top.rglob("*") if path.is_file()]
+        return {path.name for path in files if "blobs" not in path.parts and b"hunter2" in path.read_bytes()}
+
+    run = project.run(sshd.cluster(), with_data, include=["conf/", "*"])
+    assert leaked_names(run) == set()
+    assert all({"conf/public.pem", "environment.json"} <= set(copied) for copied in reported(run))
+    shown = run.output.stdout + run.output.stderr
+    assert "not copied: .env, .netrc, account.json, conf/.env.local, conf/deploy, conf/tls.pem." in shown
+    assert "gets them empty: .env, id_ed25519." in shown
+    assert leaked_names(project.run(sshd.cluster(), with_data, include=[".env", "*.pem"])) == {".env", "tls.pem"}
+
+
+def test_only_the_owner_can_enter_a_run_or_its_folders_on_a_host(paceline, sshd):
+    def modes(folder, *names):
+        return {stat.S_IMODE((folder / name).stat().st_mode) for name in names}
+
+    # Paceline 0.1 has left these folders open, and the user has named one that others share.
+    default, shared = sshd.home / ".local/share/paceline", sshd.home / "shared"
+    for folder in (default, default / "work", shared, shared / "work"):
+        folder.mkdir(parents=True)
+        folder.chmod(0o755)
+    project = Project(paceline, script="open('result', 'w')")
+    for workdir in (default, shared, sshd.home / "new"):
+        run = project.run(sshd.cluster(workdir=str(workdir)))
+        assert modes(run.path, ".") == modes(workdir, "work", "runs", "code", "blobs") == {0o700}
+        assert modes(workdir, ".") == {0o755 if workdir == shared else 0o700}
 
 
 def test_include_takes_ignored_and_hidden_files_and_the_launch_names_the_rest(paceline):

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.sides import ON_THIS_HOST, TORCHRUN, peer_env
 from support import journals
-from support.command_line import ROOT, open_files
+from support.command_line import ROOT, cpu_ranks, open_files
 from support.python_runs import PROJECTS, script_file
 
 pytestmark = pytest.mark.slow
@@ -113,13 +113,16 @@ def test_restarts_share_a_working_folder_and_have_a_limit(paceline):
     assert failed.status()["attempt"] == 2
 
 
-def test_a_script_listens_on_loopback_and_a_stop_leaves_no_process(paceline):
-    run = paceline.start(script_file(paceline, "linger"), step=21)
+@pytest.mark.parametrize(
+    ("network", "addresses"), [("private", set()), ("trusted", {"0100007F"})]
+)  # That is 127.0.0.1.
+def test_a_script_listens_at_most_on_loopback_and_a_stop_leaves_no_process(paceline, network, addresses):
+    run = paceline.start(script_file(paceline, "linger", ranks={**cpu_ranks(2), "network": network}), step=21)
     pid = run.status()["ranks"][0]["pid"]
     open_sockets = open_files(pid)
     rows = [line.split() for kind in ("tcp", "tcp6") for line in Path(f"/proc/net/{kind}").read_text().splitlines()]
     listening = [row for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in open_sockets]
-    assert {row[1].partition(":")[0] for row in listening} == {"0100007F"}  # That is 127.0.0.1.
+    assert {row[1].partition(":")[0] for row in listening} == addresses
     assert "decides it for itself" in paceline("patch", run.path, "training.lr=0.1", status=2).stderr
     paceline("stop", run.path)
     assert run.status()["state"] == "stopped"

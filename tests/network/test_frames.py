@@ -37,7 +37,9 @@ def parse_in_pieces(data, rng):
 def byte_by_byte(result):
     """Splits each payload, since the parser may pass one on in any pieces."""
     found, is_invalid = result
-    return [(*frame[:2], item) for frame in found for item in (frame[2] if frame[0] == frames.DATA else frame[2:])], is_invalid
+    return [
+        (*frame[:2], item) for frame in found for item in (frame[2] if frame[0] == frames.DATA else frame[2:])
+    ], is_invalid
 
 
 def test_valid_damaged_and_random_bytes_are_read_alike_however_they_are_split():

@@ -82,10 +82,14 @@ def test_only_the_runs_own_sockets_can_be_reached(relays):
 )
 def test_a_client_is_refused_without_a_pinned_certificate_and_tls_1_3(relays, tmp_path, name, version):
     with relays.listen(2, 5000) as listener:
-        with pytest.raises((ssl.SSLError, ConnectionError)), tls_client(relays.contacts[2], tmp_path, name, version) as client:  # noqa: PT012
+        answer = b""
+        with (
+            contextlib.suppress(ssl.SSLError, ConnectionError),
+            tls_client(relays.contacts[2], tmp_path, name, version) as client,
+        ):
             client.sendall(frames.HEADER.pack(frames.OPEN, 1, 2 << 16 | 5000))
-            if not client.recv(1):
-                raise ConnectionResetError
+            answer = client.recv(1)
+        assert answer == b""
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -109,7 +113,10 @@ def test_a_certificate_that_was_replaced_is_refused(relays, tmp_path):
         assert accepted.recv(frames.HEADER.size)[0] == frames.PING
     relays.start(0, "host0 again")
     relays.link_all(forwarded={(0, 1): 2})
-    with tls_client(relays.contacts[2], tmp_path, "host0") as refused, contextlib.suppress(ssl.SSLError, ConnectionError):
+    with (
+        tls_client(relays.contacts[2], tmp_path, "host0") as refused,
+        contextlib.suppress(ssl.SSLError, ConnectionError),
+    ):
         assert refused.recv(1) == b""
     assert_carries(relays, 0, 1)
 
@@ -130,7 +137,9 @@ def test_junk_and_idle_connections_are_dropped_and_keep_no_peer_out(relays):
     address = ("127.0.0.1", relays.contacts[2]["port"])
     rng = random.Random(1)
     # The last one looks like the start of a very long handshake message.
-    endless_hello = b"\x16\x03\x01\x40\x00\x01\x01\xff\xff" + bytes(0x3FFC) + (b"\x16\x03\x01\x40\x00" + bytes(0x4000)) * 6
+    endless_hello = (
+        b"\x16\x03\x01\x40\x00\x01\x01\xff\xff" + bytes(0x3FFC) + (b"\x16\x03\x01\x40\x00" + bytes(0x4000)) * 6
+    )
     for junk in (b"GET / HTTP/1.1\r\n\r\n", b"\xff" + rng.randbytes(100_000), endless_hello):
         with socket.create_connection(address) as stranger:
             with contextlib.suppress(ConnectionError):

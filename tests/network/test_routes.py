@@ -227,3 +227,15 @@ def test_a_host_with_only_ssh_is_added_to_a_run(paceline, make_lab):
     assert (run.status()["attempt"], run.incidents()) == (1, [])
     assert paceline.processes() == {}
     assert_matches_uninterrupted_run(run)
+
+
+@pytest.mark.alone
+@pytest.mark.parametrize(("rate", "cause"), [(None, "relay"), ("100mbit", "network")])
+def test_the_diagnosis_tells_a_busy_relay_from_a_slow_link(paceline, make_lab, rate, cause):
+    lab = make_lab(2)
+    for endpoint in lab.endpoints if rate else []:
+        endpoint.limit_bandwidth(rate)
+    config = {"triggers": str(paceline.folder), "width": 20_000 if rate else 400_000}
+    settings = workload_file(paceline, "paced:Paced", config, lab.cluster(), epochs=1000, global_batch_size=4)
+    diagnosis = paceline.start(settings).wait_for_diagnosis("link", cause)
+    assert ("cluster.network to trusted" in diagnosis["remedy"]) == (cause == "relay")

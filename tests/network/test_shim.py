@@ -17,7 +17,7 @@ from support.command_line import ROOT, cpu_ranks, shim_library, wait_for
 from support.ledger import ledger_file
 from support.python_runs import workload_file
 from support.relays import Relays
-from support.small_projects import Project, reported
+from support.small_projects import Project, reported, write
 
 pytestmark = pytest.mark.forked_ranks
 
@@ -55,7 +55,7 @@ def error_of(action):
     except OSError as error:
         return os.strerror(error.errno)
 
-seen = [error_of(lambda: socket.create_server(("127.77.0.1", port))), error_of(lambda: socket.create_server(("127.77.0.2", 0)))]
+seen = [error_of(lambda: socket.create_server(address)) for address in (("127.77.0.1", port), ("127.77.0.2", 0))]
 listener.close()
 seen += [error_of(lambda: socket.create_connection((host, port))) for host in ("127.77.0.1", "127.77.0.2")]
 seen.append(error_of(lambda: socket.create_server(("127.77.0.1", port))))
@@ -89,7 +89,10 @@ def test_an_interpreter_that_drops_the_shim_is_refused(paceline):
     python.chmod(0o755)
     cluster = {"hosts": [{"name": "here", "devices": ["cpu"], "python": str(python)}]}
     project = Project(paceline, script="report('ran')")
-    for run in (project.run(cluster, status=1), paceline.train(workload_file(paceline, "marked:Marked", ranks=cluster), status=1)):
+    for run in (
+        project.run(cluster, status=1),
+        paceline.train(workload_file(paceline, "marked:Marked", ranks=cluster), status=1),
+    ):
         assert "set cluster.network to trusted" in run.output.stderr
         assert reported(run) == []
     assert reported(project.run({**cluster, "network": "trusted"})) == ["ran"]
@@ -144,3 +147,35 @@ def test_the_trial_all_reduce_passes_over_the_private_network():
             for host in (0, 1)
         ]
         assert [json.loads(trial.communicate()[0]) for trial in trials] == [{"failure": ""}] * 2
+
+
+@pytest.fixture
+def two_gpu_hosts(paceline):
+    """Returns two hosts that each seem to have a GPU, and a CUDA build of PyTorch. NCCL really fails on them."""
+    describing = (
+        f"""case "$*" in *toolchain*) {sys.executable} "$@" | sed 's/"cuda": null/"cuda": "12.8"/'; exit;; esac"""
+    )
+    programs = {
+        "nvidia-smi": 'case $1 in --query-gpu=*) echo "0, GPU-aaaa, Card"; echo "1, GPU-bbbb, Card";; esac',
+        "gpu-python": f'{describing}\nexec {sys.executable} "$@"',
+    }
+    write(paceline.folder / "bin", {name: f"#!/bin/sh\n{text}\n" for name, text in programs.items()})
+    for name in programs:
+        (paceline.folder / "bin" / name).chmod(0o755)
+    paceline.env["PATH"] = f"{paceline.folder}/bin:{paceline.env['PATH']}"
+    python = str(paceline.folder / "bin/gpu-python")
+    return {"hosts": [{"name": f"h{gpu}", "devices": [f"cuda:{gpu}"], "python": python} for gpu in (0, 1)]}
+
+
+@pytest.mark.slow
+def test_if_nccl_fails_the_engine_takes_gloo_and_a_script_fails(paceline, two_gpu_hosts):
+    script = Project(paceline, script="report('ran')").run(two_gpu_hosts, status=1)
+    [incident] = script.status()["incidents"]
+    assert (incident["kind"], incident["fatal"], reported(script)) == ("nccl_failed", True, [])
+    assert re.search(r"CUDA.*cluster\.network", incident["message"])
+
+    # Its ranks go on to fail too, since the GPUs don't exist.
+    engine = paceline.train(ledger_file(paceline, two_gpu_hosts), status=1)
+    assert tuple(engine.status()["incidents"][0][key] for key in ("kind", "fatal")) == ("nccl_failed", False)
+    assert engine.supervisor_events("launch")[0]["layout"]["backend"] == "cpu"
+    assert len(engine.supervisor_events("routes")) == 1

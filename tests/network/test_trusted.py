@@ -50,7 +50,9 @@ def test_a_scripts_objects_are_unpickled_only_with_the_right_signature(paceline)
     project = Project(paceline, {"witness.py": WITNESS}, SCRIPT)
 
     def run_with(stranger, status):
-        return project.run(TRUSTED, {"script": {"path": "train.py", "args": [str(paceline.folder), stranger]}}, status=status)
+        return project.run(
+            TRUSTED, {"script": {"path": "train.py", "args": [str(paceline.folder), stranger]}}, status=status
+        )
 
     assert ("bad_signature", 1) in run_with("0", status=1).incidents()
     assert not (paceline.folder / "unpickled").exists()

@@ -1,4 +1,4 @@
-"""Looks at a run's network from the outside: at the packets on the switch, and at the ranks' TCP sockets.
+"""Looks at the packets that pass the switch, as an eavesdropper would.
 
 As a program, it captures packets until its input is closed, and prints how many bytes and markers it has seen:
 
@@ -7,12 +7,10 @@ python wire.py MARKER
 
 import contextlib
 import json
-import os
 import select
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 ALL_PROTOCOLS = 3
 
@@ -29,16 +27,6 @@ def captured(endpoint, marker):
         assert process.stdout.readline() == b"ready\n"
         yield counts
         counts.update(json.loads(process.communicate()[0]))
-
-
-def tcp_sockets(pid):
-    """Returns the rows of /proc/net/tcp and tcp6 for the sockets of one process, whatever its network namespace."""
-    open_files = set()
-    for link in Path(f"/proc/{pid}/fd").iterdir():
-        with contextlib.suppress(FileNotFoundError):
-            open_files.add(os.readlink(link))
-    rows = [line.split() for path in Path(f"/proc/{pid}/net").glob("tcp*") for line in path.read_text().splitlines()]
-    return [row for row in rows if f"socket:[{row[9]}]" in open_files]
 
 
 def capture(marker):

@@ -99,7 +99,7 @@ private Q_SLOTS:
         click("measureLinks");
         QTRY_COMPARE_WITH_TIMEOUT(child<QPushButton>("measureLinks").text(), "Measure", timeoutMs);
         for (int cell = 0; cell < 9; ++cell) {
-            QCOMPARE(child<QTableWidget>("linkMatrix").item(cell / 3, cell % 3)->text().endsWith("bit/s"),
+            QCOMPARE(child<QTableWidget>("linkMatrix").item(cell / 3, cell % 3)->text().endsWith("bit/s\ndirect"),
                      cell % 4 != 0);
         }
 

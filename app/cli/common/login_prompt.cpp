@@ -4,6 +4,7 @@
 #include "app/cli/common/interrupts.h"
 #include "app/cli/common/terminal.h"
 #include "core/supervisor/questions.h"
+#include "core/support/wording.h"
 
 #include <QProcess>
 
@@ -145,6 +146,9 @@ void answerUntilLoggedIn(const RunDirectory& run) {
         }
         answerOpenQuestion(run, state);
         std::this_thread::sleep_for(pollInterval);
+    }
+    if (const std::optional<Message> notice = stayAwakeNotice(state.links())) {
+        printError(wording(*notice));
     }
 }
 

@@ -117,8 +117,8 @@ def start_relay(context: Context, request: StartRelayRequest) -> StartRelayReply
         )
         raise Failure("no_private_network", text, cause)
     answer = json.loads(line)
-    if error := answer.get("error"):
-        raise Failure(error["code"], error["text"], *error["args"])
+    if "error" in answer:
+        raise Failure.of(answer["error"])
     return StartRelayReply(port=answer["port"])
 
 

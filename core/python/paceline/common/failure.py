@@ -24,6 +24,11 @@ class Failure(Exception):
         super().__init__(code, text, *args)
         self.message: Message = {"code": code, "text": text, "args": [str(arg) for arg in args]}
 
+    @classmethod
+    def of(cls, message: Message) -> Failure:
+        """Rebuilds a Failure that another process has reported."""
+        return cls(message["code"], message["text"], *message["args"])
+
 
 def explain(error: BaseException, trace: TracebackType | None) -> Message:
     """Turns an exception from the user's code into a message that names its cause, and where it was raised.
