@@ -9618,8 +9618,8 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>stay_awake</name>
     <message>
-        <source>This machine must stay awake and online during the run. Some of these hosts reach each other only through its SSH connections: %1.</source>
-        <translation>Dieser Rechner muss während des Laufs wach und online bleiben. Einige dieser Hosts erreichen einander nur über seine SSH-Verbindungen: %1.</translation>
+        <source>This machine must stay awake and online during the run. Some of these hosts reach each other only through it: %1.</source>
+        <translation>Dieser Rechner muss während des Laufs wach und online bleiben. Einige dieser Hosts erreichen einander nur über ihn: %1.</translation>
     </message>
 </context>
 <context>

@@ -9618,8 +9618,8 @@ Stage %5, rank %6</source>
 <context>
     <name>stay_awake</name>
     <message>
-        <source>This machine must stay awake and online during the run. Some of these hosts reach each other only through its SSH connections: %1.</source>
-        <translation>任务运行期间，本机必须保持唤醒并联网。以下主机中有些只能通过本机的 SSH 连接互通：%1。</translation>
+        <source>This machine must stay awake and online during the run. Some of these hosts reach each other only through it: %1.</source>
+        <translation>任务运行期间，本机必须保持唤醒并联网。以下主机中有些只能通过本机互通：%1。</translation>
     </message>
 </context>
 <context>

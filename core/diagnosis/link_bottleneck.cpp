@@ -132,8 +132,8 @@ struct BusiestRelay {
 BusiestRelay findBusiestRelay(const RunData& data, const MeasuredInterval& interval) {
     const RunState& state = data.state();
     BusiestRelay busiest;
-    for (int host = 0; host < std::ssize(state.hosts); ++host) {
-        const std::map<int, Series>& byAttempt = data.loadHistory().series("relay_busy", host);
+    for (const RankState& rank : state.ranks) {
+        const std::map<int, Series>& byAttempt = data.loadHistory().series("relay_busy", rank.hostIndex);
         const auto series = byAttempt.find(state.attempt);
         if (series == byAttempt.end()) {
             continue;
@@ -141,7 +141,7 @@ BusiestRelay findBusiestRelay(const RunData& data, const MeasuredInterval& inter
         const Points samples = pointsBetween(series->second.points(), interval.from, interval.to);
         const double fraction = sampledQuantile(samples).value_or(0);
         if (fraction > busiest.fraction) {
-            busiest = {.host = state.hosts[static_cast<size_t>(host)].name, .fraction = fraction};
+            busiest = {.host = rank.host, .fraction = fraction};
         }
     }
     return busiest;
@@ -164,7 +164,7 @@ void blamePrivateNetwork(Diagnosis& diagnosis, const RunData& data, const Measur
                 message("link", "%1 Or, if you trust the network between the hosts, set cluster.network to trusted.")
                     .arg(diagnosis.remedy);
         }
-    } else if (stayAwakeNotice(links)) {
+    } else if (std::ranges::count(links, LinkRoute::ThroughSsh, &HostLink::route) > 0) {
         diagnosis.finding = message("link", "%1 Some of its traffic takes a detour through this machine's SSH "
                                             "connections, which a firewall that is open between the hosts would save.")
                                 .arg(diagnosis.finding);

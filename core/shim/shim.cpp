@@ -72,6 +72,17 @@ int failWith(int error) {
     return -1;
 }
 
+/// Restores errno if the call succeeds, since some versions of libuv read it even then.
+template <typename Call>
+int keepingErrno(const Call& call) {
+    const int errorBefore = errno;
+    const int result = call();
+    if (result >= 0) {
+        errno = errorBefore;
+    }
+    return result;
+}
+
 template <typename Name>
 bool bindTo(int socket, const Name& name) {
     return original<shimBind>("bind")(socket, reinterpret_cast<const sockaddr*>(&name), sizeof(name)) == 0;
@@ -257,25 +268,46 @@ int finishAccepting(int accepted, sockaddr* address, socklen_t capacity, socklen
     return accepted;
 }
 
+int bindAnywhere(int socket, const sockaddr* address, socklen_t length) {
+    const Ipv4Address wanted = Ipv4Address::of(address, length);
+    const Place place = Place::read();
+    if (place.folder != nullptr && isStream(socket)) {
+        if (wanted.isPrivate()) {
+            return bindPrivately(place, socket, wanted.endpoint());
+        }
+        const bool isKeptPrivate = __atomic_load_n(&threadWithPrivateListeners, __ATOMIC_RELAXED) == thisThread();
+        if (wanted.isAny && isKeptPrivate) {
+            return bindStorePrivately(place, socket, wanted.port);
+        }
+    }
+    return original<shimBind>("bind")(socket, address, length);
+}
+
+int connectAnywhere(int socket, const sockaddr* address, socklen_t length) {
+    const Ipv4Address target = Ipv4Address::of(address, length);
+    const Place place = Place::read();
+    if (target.bits != 0 && place.folder != nullptr && isStream(socket)) {
+        // Many scripts say "localhost" for MASTER_ADDR, so a store may ask to be found there too.
+        const bool mayBeStore = target.bits == INADDR_LOOPBACK && exists(place.portFile(target.port, "localhost-"));
+        if (mayBeStore && connectPrivately(place, socket, {place.host, target.port}) == 0) {
+            return 0;
+        }
+        // A port of this host that has no file may be a script's own TCP listener, which loopback reaches.
+        const Endpoint endpoint = target.endpoint();
+        if (target.isPrivate() && (endpoint.host != place.host || exists(place.portFile(target.port)))) {
+            return connectPrivately(place, socket, endpoint);
+        }
+    }
+    return original<shimConnect>("connect")(socket, address, length);
+}
+
 } // namespace
 } // namespace paceline::shim
 
 namespace shim = paceline::shim;
 
 int shimBind(int socket, const sockaddr* address, socklen_t length) {
-    const shim::Ipv4Address wanted = shim::Ipv4Address::of(address, length);
-    const shim::Place place = shim::Place::read();
-    if (place.folder != nullptr && shim::isStream(socket)) {
-        if (wanted.isPrivate()) {
-            return shim::bindPrivately(place, socket, wanted.endpoint());
-        }
-        const bool isKeptPrivate =
-            __atomic_load_n(&shim::threadWithPrivateListeners, __ATOMIC_RELAXED) == shim::thisThread();
-        if (wanted.isAny && isKeptPrivate) {
-            return shim::bindStorePrivately(place, socket, wanted.port);
-        }
-    }
-    return shim::original<shimBind>("bind")(socket, address, length);
+    return shim::keepingErrno([&] { return shim::bindAnywhere(socket, address, length); });
 }
 
 void shimKeepListenersPrivate(int isOn) {
@@ -283,22 +315,7 @@ void shimKeepListenersPrivate(int isOn) {
 }
 
 int shimConnect(int socket, const sockaddr* address, socklen_t length) {
-    const shim::Ipv4Address target = shim::Ipv4Address::of(address, length);
-    const shim::Place place = shim::Place::read();
-    if (target.bits != 0 && place.folder != nullptr && shim::isStream(socket)) {
-        // Many scripts say "localhost" for MASTER_ADDR, so a store may ask to be found there too.
-        const bool mayBeStore =
-            target.bits == INADDR_LOOPBACK && shim::exists(place.portFile(target.port, "localhost-"));
-        if (mayBeStore && shim::connectPrivately(place, socket, {place.host, target.port}) == 0) {
-            return 0;
-        }
-        // A port of this host that has no file may be a script's own TCP listener, which loopback reaches.
-        const shim::Endpoint endpoint = target.endpoint();
-        if (target.isPrivate() && (endpoint.host != place.host || shim::exists(place.portFile(target.port)))) {
-            return shim::connectPrivately(place, socket, endpoint);
-        }
-    }
-    return shim::original<shimConnect>("connect")(socket, address, length);
+    return shim::keepingErrno([&] { return shim::connectAnywhere(socket, address, length); });
 }
 
 int shimAccept(int socket, sockaddr* address, socklen_t* length) {
@@ -333,12 +350,14 @@ int shimGetPeerName(int socket, sockaddr* address, socklen_t* length) {
 
 /// Ignores the options that only TCP has, such as TCP_NODELAY.
 int shimSetSockOpt(int socket, int level, int option, const void* value, socklen_t length) {
-    const int result = shim::original<shimSetSockOpt>("setsockopt")(socket, level, option, value, length);
-    if (result == 0 || errno != EOPNOTSUPP) {
-        return result;
-    }
-    shim::Endpoint ignored;
-    return shim::findEndpoint(socket, shim::End::Own, ignored) ? 0 : shim::failWith(EOPNOTSUPP);
+    return shim::keepingErrno([&] {
+        const int result = shim::original<shimSetSockOpt>("setsockopt")(socket, level, option, value, length);
+        if (result == 0 || errno != EOPNOTSUPP) {
+            return result;
+        }
+        shim::Endpoint ignored;
+        return shim::findEndpoint(socket, shim::End::Own, ignored) ? 0 : shim::failWith(EOPNOTSUPP);
+    });
 }
 
 /// Adds the interface pace0, by which Gloo and NCCL find the host's address. glibc allocates the list as one block, so

@@ -37,7 +37,7 @@ def test_the_shim_needs_no_version_of_glibc_and_nothing_of_the_cxx_library():
 
 
 SOCKETS = """
-import json, os, socket
+import ctypes, json, os, socket
 listener = socket.create_server(("127.77.0.1", 0))
 port = listener.getsockname()[1]
 client = socket.socket(socket.AF_INET6)
@@ -48,6 +48,12 @@ server, peer = listener.accept()
 assert (server.getsockname(), peer) == (client.getpeername(), client.getsockname()) == (("127.77.0.1", port), peer)
 assert server.getpeername() == peer
 assert not client.get_inheritable() and not os.get_blocking(client.fileno())
+
+# Old versions of libuv read errno after a bind() that has succeeded.
+with socket.socket() as raw:
+    ctypes.set_errno(0)
+    address = socket.AF_INET.to_bytes(2, "little") + bytes([250, 0, 127, 77, 0, 1]) + bytes(8)
+    assert (ctypes.CDLL(None, use_errno=True).bind(raw.fileno(), address, 16), ctypes.get_errno()) == (0, 0)
 
 def error_of(action):
     try:

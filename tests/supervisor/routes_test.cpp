@@ -28,7 +28,7 @@ class RoutesTest : public QObject {
         return found == plan.routes.end() ? Route{.first = -1} : *found;
     }
 
-private slots:
+private Q_SLOTS:
     void anotherHostIsPreferredToThisMachine() {
         const std::set<HostPair> direct = {{0, 1}, {0, 2}, {0, 3}, {1, 3}, {2, 3}};
         QCOMPARE(routeBetween(planOf(4, 0, direct), 1, 2).via, 3);
@@ -54,7 +54,8 @@ private slots:
             const std::vector<HostLink> links = linksOf(plan, std::vector<HostSpec>(static_cast<size_t>(hostCount)));
             QCOMPARE(std::ssize(links), hostCount * (hostCount - 1));
             QCOMPARE(stayAwakeNotice(links).has_value(),
-                     std::ranges::count(plan.routes, RouteKind::Ssh, &Route::kind) > 0);
+                     std::ranges::count(plan.routes, RouteKind::Ssh, &Route::kind) > 0 ||
+                         std::ranges::count(plan.routes, std::optional(localHost), &Route::via) > 0);
             for (const Route& route : plan.routes) {
                 QVERIFY(route.kind != RouteKind::Ssh || route.first == localHost || route.second == localHost);
                 QCOMPARE(route.via.has_value(), route.kind == RouteKind::Forwarded);

@@ -211,7 +211,7 @@ QString LinkMatrix::cellText(const Link& link) {
     if (!link.bytesPerSecond) {
         return countText({});
     }
-    // The note below the table says whose SSH it is.
+    // A cell has no room for more, and the note below the table explains it.
     const QString route = link.route == LinkRoute::ThroughSsh ? tr("through SSH") : wording(routeText(link));
     return bandwidthText(link.bytesPerSecond) + "\n" + route;
 }

@@ -34,6 +34,7 @@ std::vector<HostLink> linksOf(const NetworkPlan& plan, const std::vector<HostSpe
             link.route = LinkRoute::ThroughHost;
             link.via = nameOf(*route.via);
         }
+        link.needsThisMachine = route.kind == RouteKind::Ssh || route.via == plan.localHost;
         links.push_back(link);
         std::swap(link.from, link.to);
         links.push_back(link);
@@ -69,7 +70,7 @@ QString bandwidthText(std::optional<double> bytesPerSecond) {
 std::optional<Message> stayAwakeNotice(const std::vector<HostLink>& links) {
     QStringList hosts;
     for (const HostLink& link : links) {
-        if (link.route == LinkRoute::ThroughSsh) {
+        if (link.needsThisMachine) {
             hosts << link.from << link.to;
         }
     }
@@ -78,7 +79,7 @@ std::optional<Message> stayAwakeNotice(const std::vector<HostLink>& links) {
     }
     hosts.removeDuplicates();
     return message("stay_awake", "This machine must stay awake and online during the run. Some of these hosts reach "
-                                 "each other only through its SSH connections: %1.")
+                                 "each other only through it: %1.")
         .arg(hosts.join(", "));
 }
 

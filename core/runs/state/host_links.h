@@ -10,7 +10,7 @@ namespace paceline {
 enum class LinkRoute : uint8_t {
     Direct,
     ThroughHost, ///< Another host forwards it.
-    ThroughSsh,  ///< It passes through this machine's SSH connections, so this machine must stay awake.
+    ThroughSsh,  ///< It passes through this machine's SSH connections.
 };
 constexpr auto spellings(LinkRoute /*tag*/) {
     return std::array{"direct", "host", "ssh"};
@@ -23,6 +23,7 @@ struct HostLink {
     LinkRoute route = LinkRoute::Direct;
     QString via = {}; ///< The name of the host that forwards, if the route is ThroughHost.
     std::optional<double> bytesPerSecond = {};
+    bool needsThisMachine = false; ///< This machine forwards the traffic, or its SSH connections carry it.
 
     static void fields(auto& self, auto& field) {
         field("from", self.from);
