@@ -88,8 +88,9 @@ struct RunLaunch {
     std::optional<ScriptHistory> progress = {};
     Text storeAddress = {}; ///< Where a script's ranks find the TCPStore of rank 0.
     std::optional<int> storePort = {};
-    Text network = {};    ///< The ID of the private network. It is empty on a trusted one.
-    Text signingKey = {}; ///< See LaunchEvent.
+    Text network = {};                       ///< The ID of the private network. It is empty on a trusted one.
+    std::map<int, Texts> hostAddresses = {}; ///< On the private network, each host's real addresses.
+    Text signingKey = {};                    ///< See LaunchEvent.
     /// Only the benchmark of the cost of recording sets it, to false.
     std::optional<bool> recordMetrics = {};
 
@@ -109,6 +110,7 @@ struct RunLaunch {
         field("store_address", self.storeAddress, Stored::OmitIfEmpty);
         field("store_port", self.storePort, Stored::OmitIfEmpty);
         field("network", self.network, Stored::OmitIfEmpty);
+        field("host_addresses", self.hostAddresses, Stored::OmitIfEmpty);
         field("signing_key", self.signingKey, Stored::OmitIfEmpty);
         field("record_metrics", self.recordMetrics, Stored::OmitIfEmpty);
     }

@@ -114,8 +114,11 @@ private:
                                    "ControlMaster=no", "LogLevel=INFO", "ServerAliveInterval=15"}) {
             words << "-o" << option;
         }
-        if (carriesCiphertext) { // Its login has no timeout of ours, and its bytes can't be compressed.
-            words << "-oConnectTimeout=20" << "-oCompression=no";
+        if (carriesCiphertext) {
+            words << "-oCompression=no";
+            if (!options_.hasConnectTimeout) { // Nothing else limits the time of this login.
+                words << QString("-oConnectTimeout=%1").arg(openSshLoginTimeout.count());
+            }
         }
         // A changed host key is always refused, even where the user's configuration would let it pass.
         if (hasOtherHostKeyType()) {

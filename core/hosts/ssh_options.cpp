@@ -144,6 +144,7 @@ SshOptions SshOptions::resolve(const QString& target, const QString& configFile)
     const QStringList lenientChecking = {"false", "no", "off", "accept-new"};
     options.acceptsNewKeys = lenientChecking.contains(config.value("stricthostkeychecking"));
 
+    options.hasConnectTimeout = config.value("connecttimeout") != "none";
     options.needsOpenSsh = hasOptionThatLibsshIgnores(config) || isNameBeyondLibssh(options.hostName) ||
                            std::ranges::any_of(options.knownHostsFiles, hasKnownHostsMarker) ||
                            hasKnownHostsMarker(options.globalKnownHostsFile);

@@ -19,7 +19,8 @@ struct SshOptions {
     QString globalKnownHostsFile;
     bool acceptsNewKeys = false; ///< An unknown host key is trusted without a question.
     bool needsOpenSsh = false;   ///< The configuration asks for something that libssh would not obey.
-    QStringList arguments;       ///< The arguments that name this host to the ssh command.
+    bool hasConnectTimeout = false;
+    QStringList arguments; ///< The arguments that name this host to the ssh command.
 
     /// `target` is an alias or user@host:port. An empty `configFile` means the user's own. Throws a Failure.
     static SshOptions resolve(const QString& target, const QString& configFile);

@@ -218,8 +218,19 @@ void NetworkBuilder::awaitRoutes(const std::set<int>& hosts, const std::set<int>
 
 ConnectionResult NetworkBuilder::measure(int from, int to) {
     const MeasureRouteRequest request{.place = {.network = plan_.id, .host = to}, .from = from};
-    return runOnNetworkHosts(hosts_, {to}, [request](int /*host*/, Agent& agent) { return agent.call(request); })
-        .at(to);
+    const auto isSshToEitherHost = [&](const Route& route) {
+        const int farEnd = route.first == plan_.localHost ? route.second : route.first;
+        return route.kind == RouteKind::Ssh && (farEnd == from || farEnd == to);
+    };
+    // OpenSSH is slow for the first megabytes of a connection, while its buffers grow.
+    const bool needsWarmUp = std::ranges::any_of(plan_.routes, isSshToEitherHost);
+    const auto measureOnHost = [request, needsWarmUp](int /*host*/, Agent& agent) {
+        if (needsWarmUp) {
+            agent.call(request);
+        }
+        return agent.call(request);
+    };
+    return runOnNetworkHosts(hosts_, {to}, measureOnHost).at(to);
 }
 
 QString NetworkBuilder::directAddressOf(int host) const {

@@ -75,9 +75,9 @@ struct Place {
         return path;
     }
 
-    [[nodiscard]] sockaddr_un portFile(uint16_t port, const char* prefix = "") const {
+    [[nodiscard]] sockaddr_un portFile(uint16_t port) const {
         sockaddr_un path{AF_UNIX, {}};
-        std::snprintf(path.sun_path, sizeof(path.sun_path), "%s/%s%d", folder, prefix, port);
+        std::snprintf(path.sun_path, sizeof(path.sun_path), "%s/%d", folder, port);
         return path;
     }
 
@@ -113,7 +113,7 @@ struct Ipv4Address {
     uint16_t port = 0;
     bool isAny = false; ///< It is 0.0.0.0 or ::, which stand for all interfaces.
 
-    /// The TCPStore gives IPv4 addresses in their IPv6 form, ::ffff:127.77.0.1. The address ::1 becomes 127.0.0.1.
+    /// The TCPStore gives IPv4 addresses in their IPv6 form, ::ffff:127.77.0.1.
     static Ipv4Address of(const sockaddr* address, socklen_t length) {
         if (address != nullptr && length >= sizeof(sockaddr_in) && address->sa_family == AF_INET) {
             sockaddr_in ipv4{};
@@ -125,9 +125,6 @@ struct Ipv4Address {
             std::memcpy(&ipv6, address, sizeof(ipv6));
             if (IN6_IS_ADDR_UNSPECIFIED(&ipv6.sin6_addr)) {
                 return {0, ntohs(ipv6.sin6_port), true};
-            }
-            if (IN6_IS_ADDR_LOOPBACK(&ipv6.sin6_addr)) {
-                return {INADDR_LOOPBACK, ntohs(ipv6.sin6_port)};
             }
             if (IN6_IS_ADDR_V4MAPPED(&ipv6.sin6_addr)) {
                 return {ntohl(ipv6.sin6_addr.s6_addr32[3]), ntohs(ipv6.sin6_port)};

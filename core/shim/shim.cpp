@@ -34,7 +34,7 @@ int shimGetNameInfo(const sockaddr* address, socklen_t length, char* host, sockl
                     socklen_t serviceLength, int flags) __asm__("getnameinfo");
 char* shimGetEnv(const char* name) __asm__("getenv");
 
-/// The probe turns this on while a script makes a TCPStore, which would otherwise listen on every interface.
+/// Python turns this on while it makes a TCPStore, which would otherwise listen on every interface.
 void shimKeepListenersPrivate(int isOn) __asm__("paceline_keep_listeners_private");
 }
 
@@ -157,19 +157,6 @@ int bindPrivately(const Place& place, int socket, Endpoint wanted) {
                      listener);
 }
 
-enum class End : uint8_t { Own, Peer };
-bool findEndpoint(int socket, End end, Endpoint& endpoint);
-
-/// Binds to the host's private address in place of all interfaces. The host's own ranks may still say "localhost".
-int bindStorePrivately(const Place& place, int socket, uint16_t port) {
-    Endpoint bound;
-    if (bindPrivately(place, socket, {place.host, port}) != 0 || !findEndpoint(socket, End::Own, bound)) {
-        return -1;
-    }
-    close(creat(place.portFile(bound.port, "localhost-").sun_path, S_IRUSR | S_IWUSR));
-    return 0;
-}
-
 /// Asks the relay to connect `client` to another host, and waits for its answer.
 bool askRelay(int client, Endpoint target) {
     const uint16_t request[] = {htons(target.host), htons(target.port)};
@@ -210,6 +197,8 @@ int connectPrivately(const Place& place, int socket, Endpoint target) {
 bool exists(const sockaddr_un& file) {
     return access(file.sun_path, F_OK) == 0;
 }
+
+enum class End : uint8_t { Own, Peer };
 
 sockaddr_un unixNameOf(int socket, End end) {
     sockaddr_un name{};
@@ -277,7 +266,7 @@ int bindAnywhere(int socket, const sockaddr* address, socklen_t length) {
         }
         const bool isKeptPrivate = __atomic_load_n(&threadWithPrivateListeners, __ATOMIC_RELAXED) == thisThread();
         if (wanted.isAny && isKeptPrivate) {
-            return bindStorePrivately(place, socket, wanted.port);
+            return bindPrivately(place, socket, {place.host, wanted.port});
         }
     }
     return original<shimBind>("bind")(socket, address, length);
@@ -286,15 +275,10 @@ int bindAnywhere(int socket, const sockaddr* address, socklen_t length) {
 int connectAnywhere(int socket, const sockaddr* address, socklen_t length) {
     const Ipv4Address target = Ipv4Address::of(address, length);
     const Place place = Place::read();
-    if (target.bits != 0 && place.folder != nullptr && isStream(socket)) {
-        // Many scripts say "localhost" for MASTER_ADDR, so a store may ask to be found there too.
-        const bool mayBeStore = target.bits == INADDR_LOOPBACK && exists(place.portFile(target.port, "localhost-"));
-        if (mayBeStore && connectPrivately(place, socket, {place.host, target.port}) == 0) {
-            return 0;
-        }
+    if (target.isPrivate() && place.folder != nullptr && isStream(socket)) {
         // A port of this host that has no file may be a script's own TCP listener, which loopback reaches.
         const Endpoint endpoint = target.endpoint();
-        if (target.isPrivate() && (endpoint.host != place.host || exists(place.portFile(target.port)))) {
+        if (endpoint.host != place.host || exists(place.portFile(endpoint.port))) {
             return connectPrivately(place, socket, endpoint);
         }
     }

@@ -119,6 +119,15 @@ const IgnoreRules::Rule* IgnoreRules::ruleFor(const QString& path, bool isFolder
     return nullptr;
 }
 
+bool IgnoreRules::namesFile(const QString& path) const {
+    const Rule* last = ruleFor(path, /*isFolder=*/false);
+    const auto namesIt = [&](const Rule& rule) {
+        const bool hasName = !rule.pattern.section('/', -1).remove('*').isEmpty();
+        return hasName && !rule.negated && path.contains(rule.expression);
+    };
+    return last != nullptr && !last->negated && std::ranges::any_of(rules_, namesIt);
+}
+
 bool IgnoreRules::spellsOut(const QString& folder) const {
     return std::ranges::any_of(
         rules_, [&](const Rule& rule) { return !rule.negated && rule.literalPrefix.startsWith(folder + "/"); });

@@ -30,6 +30,8 @@ public:
 
     /// Returns the last rule that matches the path, which may be a negated one. The result is null if none matches.
     [[nodiscard]] const Rule* ruleFor(const QString& path, bool isFolder) const;
+    /// Whether the file is matched, and by some pattern that says more of its name than *.
+    [[nodiscard]] bool namesFile(const QString& path) const;
     /// Whether some pattern names this folder, or something in it, without using a wildcard to get there.
     [[nodiscard]] bool spellsOut(const QString& folder) const;
     /// Whether some pattern could match a path in this folder. If not, the folder need not be searched.

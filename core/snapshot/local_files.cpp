@@ -30,7 +30,7 @@ void withholdSecrets(LocalFiles::Data& data, const Settings& settings) {
         include.add(settings.workload.runtime.include, moduleRoot.path);
     }
     for (const QString& name : data.tree.files.keys()) {
-        if (!name.isEmpty() && isSecretFile(QFileInfo(root + "/" + name), include)) {
+        if (!name.isEmpty() && isSecretDataFile(root, name, include)) {
             data.tree.files.remove(name);
             data.tree.skeleton.emptyFiles << name;
             data.secrets << name;

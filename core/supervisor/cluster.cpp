@@ -92,6 +92,7 @@ RunLaunch Cluster::makeRunLaunch(const LaunchEvent& launchEvent, const std::opti
             .restarts = attempt_.request.restarts,
             .maxRestarts = launchFileSettings_.cluster.maxRestarts,
             .network = network ? network->id : QString(),
+            .hostAddresses = network.value_or(NetworkPlan()).addresses,
             .signingKey = launchEvent.signingKey};
 }
 

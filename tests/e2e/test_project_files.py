@@ -61,13 +61,17 @@ def test_credentials_stay_on_this_machine_unless_they_are_named(paceline, sshd):
         ".env": "TOKEN=hunter2",
         "conf/.env.local": "TOKEN=hunter2",
         ".netrc": "password hunter2",
-        "conf/deploy": key + "hunter2",
+        "conf/gpu.example.org": key + "hunter2",
         "conf/tls.pem": "-----BEGIN CERTIFICATE-----\r\n" + key.replace("\n", "\r\n") + "hunter2",
         "account.json": json.dumps({"private_key": key, "id": "hunter2"}),
         "data/.env": "TOKEN=hunter2",
-        "data/id_ed25519": key + "hunter2",
+        "data/old/id_ed25519.BAK": key + "hunter2",
     }
-    ordinary = {"conf/public.pem": "-----BEGIN PUBLIC KEY-----", "environment.json": "{}", "data/rows.csv": "1"}
+    ordinary = {
+        "conf/public.pem": "-----BEGIN PUBLIC KEY-----",
+        "environment.json": "{}",
+        "data/sample.txt": f"A key is:\n{key}",
+    }
     project = Project(paceline, {**secrets, **ordinary}, EVERY_FILE)
     project.git("init")
     project.git("add", "-f", ".")
@@ -81,9 +85,12 @@ def test_credentials_stay_on_this_machine_unless_they_are_named(paceline, sshd):
     assert leaked_names(run) == set()
     assert all({"conf/public.pem", "environment.json"} <= set(copied) for copied in reported(run))
     shown = run.output.stdout + run.output.stderr
-    assert "not copied: .env, .netrc, account.json, conf/.env.local, conf/deploy, conf/tls.pem." in shown
-    assert "gets them empty: .env, id_ed25519." in shown
-    assert leaked_names(project.run(sshd.cluster(), with_data, include=[".env", "*.pem"])) == {".env", "tls.pem"}
+    assert "not copied: .env, .netrc, account.json, conf/.env.local, conf/gpu.example.org, conf/tls.pem." in shown
+    assert "gets them empty: .env, old/id_ed25519.BAK." in shown
+    assert leaked_names(project.run(sshd.cluster(), with_data, include=[".env", "*.pem", "conf/**"])) == {
+        ".env",
+        "tls.pem",
+    }
 
 
 def test_only_the_owner_can_enter_a_run_or_its_folders_on_a_host(paceline, sshd):

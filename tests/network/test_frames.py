@@ -4,7 +4,7 @@ import random
 
 from paceline.relay import frames
 
-KINDS = [frames.OPEN, frames.CREDIT, frames.DATA, frames.CLOSE, frames.PING]
+KINDS = [frames.OPEN, frames.CREDIT, frames.DATA, frames.CLOSE, frames.PING, frames.END_OF_DATA]
 
 
 def read_whole(data):

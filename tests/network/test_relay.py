@@ -12,7 +12,7 @@ import pytest
 from paceline.common import memory
 from paceline.relay import frames, listeners
 from paceline.relay.stream import WINDOW_BYTES
-from support.command_line import assert_stays_true, wait_for
+from support.command_line import assert_stays_true, open_files, wait_for
 from support.relays import Relays, credentials, read_to_end, send_in_background
 
 
@@ -53,6 +53,22 @@ def test_streams_arrive_whole_and_apart(relays, host, to_host):
         send_in_background(sender, expected[-1][1])
     for receiver, data in rng.sample(expected, len(expected)):
         assert read_to_end(receiver) == data
+
+
+@pytest.mark.parametrize("to_host", [1, 2])
+def test_a_client_that_has_shut_its_direction_down_still_gets_the_reply(relays, to_host):
+    def sockets():
+        return sum(name.startswith("socket:") for name in open_files(relays.pid(to_host)))
+
+    client, server = relays.pair(0, to_host)
+    with_stream = sockets()
+    client.sendall(b"question")
+    client.shutdown(socket.SHUT_WR)
+    assert server.recv(100, socket.MSG_WAITALL) == b"question"
+    reply = os.urandom(2 * WINDOW_BYTES)
+    send_in_background(server, reply)
+    assert read_to_end(client) == reply
+    wait_for(lambda: sockets() < with_stream)
 
 
 def test_a_stream_that_nobody_reads_is_bounded_and_holds_up_no_other(relays):
@@ -159,7 +175,9 @@ def random_frames(rng):
     """Frames whose kinds are mostly valid, with the numbers and values at which something might go wrong."""
     values = [0, 1, 5000, 2 << 16 | 5000, 2 << 16, 2 << 16 | 1, 1 << 16, 0xFFFF << 16, 2**32 - 1]
     for _ in range(rng.randrange(1, 30)):
-        kind = rng.choice([frames.OPEN, frames.CREDIT, frames.DATA, frames.CLOSE, frames.PING] * 10 + [0, 255])
+        kind = rng.choice(
+            [frames.OPEN, frames.CREDIT, frames.DATA, frames.CLOSE, frames.PING, frames.END_OF_DATA] * 10 + [0, 255]
+        )
         stream = rng.choice([1, 3, 5, 7, 9, 11, 2**32 - 1] * 3 + [0, 2])
         value = rng.randrange(1, 2000) if kind == frames.DATA else rng.choice(values)
         yield frames.HEADER.pack(kind, stream, value) + (rng.randbytes(value) if kind == frames.DATA else b"")

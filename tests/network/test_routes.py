@@ -88,10 +88,15 @@ def test_on_a_trusted_network_the_marker_and_the_listeners_do_show(paceline, mak
         assert [bool(sockets) for sockets in reported(run)] == [True, True]
 
 
-def test_a_script_that_names_the_real_interface_stays_private(paceline, make_lab):
+def test_a_script_that_names_the_real_interface_and_address_stays_private(paceline, make_lab):
     lab = make_lab(2)
     script = project(paceline) / "marked.py"
     choice = "import os\nos.environ['GLOO_SOCKET_IFNAME'] = f\"card{int(os.environ['RANK']) + 1}\"\n"
+    choice += (
+        f"os.environ['MASTER_ADDR'] = '{lab.endpoints[0].address}'\nimport torch\n"
+        "own = torch.distributed.TCPStore(os.environ['MASTER_ADDR'], 29500, 2, os.environ['RANK'] == '0')\n"
+        f"own.set('marker', '{MARKER}')\n"
+    )
     script.write_text(choice + script.read_text())
     with captured(lab.home, MARKER) as wire:
         run = paceline.train(marked_script(paceline, lab.cluster()))
@@ -195,11 +200,16 @@ def test_a_forwarder_outlasts_its_rank_and_is_replaced_when_its_host_is_lost(pac
     os.kill(paceline.relays(run)[2], signal.SIGKILL)
     wait_for(lambda: run.status()["needs_this_machine"])
     run.wait_for_ranks(0, 1)
-    run.wait_for_step(run.status()["step"] + 20)
+    status = run.wait_for_step(run.status()["step"] + 20)
+    assert status["attempt"] == 1
+
+    # A relaunch does without the forwarder too, and keeps its direct routes for when it is back.
+    for rank in status["ranks"][:2]:
+        os.kill(rank["pid"], signal.SIGKILL)
+    wait_for(lambda: run.status()["attempt"] == 2 and run.status()["state"] == "running")
     lab.servers[2].start()
-    run.wait_for_ranks(0, 1, 2)
+    assert indirect_routes(run.wait_for_ranks(0, 1, 2)) == {("h0", "h1"): "ssh"}
     paceline("stop", run.path)
-    assert run.status()["attempt"] == 1
     assert_matches_uninterrupted_run(run)
 
 

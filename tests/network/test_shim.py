@@ -143,6 +143,18 @@ def test_a_script_may_say_localhost_and_serve_a_store_of_its_own(paceline, hosts
     assert reported(Project(paceline, {"marked.py": marked}, OWN_STORES).run(cluster)) == [[], []]
 
 
+CHILD_WITH_STORE = """
+import subprocess
+serve = "import torch, marked; store = torch.distributed.TCPStore('localhost', 0, 1, True); marked.report_tcp_sockets()"
+subprocess.run([sys.executable, "-c", serve], check=True)
+"""
+
+
+def test_a_store_in_a_scripts_child_process_is_private_too(paceline):
+    marked = (ROOT / "tests/support/projects/marked.py").read_text()
+    assert reported(Project(paceline, {"marked.py": marked}, CHILD_WITH_STORE).run()) == [[]]
+
+
 def test_the_trial_all_reduce_passes_over_the_private_network():
     """Without a GPU, Gloo stands in for NCCL."""
     with Relays(2) as relays:

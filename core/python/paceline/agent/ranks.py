@@ -57,7 +57,7 @@ STORAGE_KEYS: Final = ("data_root", "code", "work", "kept", "engine", "packages"
 KILL_TIMEOUT_SECONDS = 10
 KILL_CHECK_SECONDS = 0.05
 POLL_CHECK_SECONDS = 0.025
-# On the private network a script's store also answers at localhost. The system gives no socket one of these ports.
+# Neither the shim nor the system chooses these ports by itself.
 PRIVATE_STORE_PORTS = range(61_000, 65_000)
 
 
@@ -163,7 +163,7 @@ def listen_for_script(launch: LaunchSpec) -> tuple[socket.socket, int]:
     """Returns the socket and the port of a script's TCPStore."""
     if "network" in launch:
         port = random.choice(PRIVATE_STORE_PORTS)
-        return SocketFolder.of(variables.network_place(launch)).listen_as_store(port), port
+        return SocketFolder.of(variables.network_place(launch)).listen(port), port
     listener = network.listen(launch["address"])
     return listener, listener.getsockname()[1]
 

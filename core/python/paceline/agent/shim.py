@@ -71,5 +71,5 @@ def on_private_network(env: Mapping[str, str], place: NetworkPlace, has_several_
             result[name] = value
     result["LD_PRELOAD"] = f"{env.get('LD_PRELOAD', '')} {folder / LINK_NAME}".strip()
     result[socket_folder.FOLDER_VARIABLE] = str(folder)
-    result["PACELINE_HOST_INDEX"] = str(place["host"])
+    result[socket_folder.HOST_VARIABLE] = str(place["host"])
     return result

@@ -424,6 +424,7 @@ class LaunchSpec(_LaunchSpec, total=False):
     store_address: str
     store_port: int
     network: str
+    host_addresses: dict[str, list[str]]
     signing_key: str
     record_metrics: bool
     data_root: str

@@ -9,14 +9,12 @@ Each process that needs the folder holds a shared lock on it. The relay ends onc
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import fcntl
 import ipaddress
 import os
 import shutil
 import socket
 import struct
-from collections.abc import Iterator
 from pathlib import Path
 
 from paceline.common import network
@@ -28,7 +26,9 @@ PREFIX = "paceline-net-"
 FIRST_ADDRESS = ipaddress.IPv4Address("127.77.0.1")
 INTERFACE = "pace0"
 BACKLOG = 1024
+# These two tell the shim where its process is.
 FOLDER_VARIABLE = "PACELINE_SOCKET_FOLDER"
+HOST_VARIABLE = "PACELINE_HOST_INDEX"
 
 # What a client sends to the relay to be connected: the index of a host, and a port there.
 CONNECT_REQUEST = struct.Struct("!HH")
@@ -99,16 +99,10 @@ class SocketFolder:
                 return int(lock.read() or 0) or None
         return None
 
-    def listen_as_store(self, port: int) -> socket.socket:
-        """Listens on a port of this host's address, which the host's own ranks may also call "localhost"."""
+    def listen(self, port: int) -> socket.socket:
+        """Listens on a port of this host's private address. It works without the shim."""
         self.port_socket(port).unlink(missing_ok=True)
-        listener = socket.create_server(str(self.port_socket(port)), family=socket.AF_UNIX, backlog=BACKLOG)
-        (self.path / f"localhost-{port}").touch()
-        return listener
-
-
-def folder_of_rank() -> SocketFolder:
-    return SocketFolder(Path(os.environ[FOLDER_VARIABLE]))
+        return socket.create_server(str(self.port_socket(port)), family=socket.AF_UNIX, backlog=BACKLOG)
 
 
 def require_shim() -> None:
@@ -119,17 +113,6 @@ def require_shim() -> None:
             "LD_PRELOAD. Choose another python for the host, or set cluster.network to trusted."
         )
         raise Failure("no_private_network", text)
-
-
-@contextlib.contextmanager
-def listeners_kept_private() -> Iterator[None]:
-    """Within the block, a socket that this thread binds to all interfaces gets only the host's private address."""
-    keep_private = getattr(ctypes.CDLL(None), "paceline_keep_listeners_private", lambda _: None)
-    keep_private(1)
-    try:
-        yield
-    finally:
-        keep_private(0)
 
 
 def remove_unused_folders() -> None:

@@ -20,9 +20,9 @@ from typing import Any
 from paceline.common import socket_folder
 from paceline.common.contract import ErrorEvent, LaunchSpec
 from paceline.common.failure import explain
+from paceline.common.patching import after_import
 from paceline.probe.hooks import Hooks
 from paceline.probe.networking import set_up_networking
-from paceline.probe.patching import after_import
 from paceline.probe.preflight import time_all_reduce
 from paceline.probe.stop_timing import StopTiming
 from paceline.probe.watcher import Watcher

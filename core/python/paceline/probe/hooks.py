@@ -12,9 +12,9 @@ from collections.abc import Callable
 from typing import Any
 
 import paceline
+from paceline.common.patching import after_import, wrap
 from paceline.probe.cycles import patch_cycle
 from paceline.probe.loaders import LoaderHooks
-from paceline.probe.patching import after_import, wrap
 from paceline.probe.stop_timing import StopTiming
 from paceline.probe.summary_writer import patch_summary_writer
 from paceline.probe.watcher import Watcher

@@ -1,13 +1,13 @@
-"""Serves a script's rendezvous store, and keeps what it sends to other ranks as safe as the engine's traffic."""
+"""Serves a script's rendezvous store, and on a trusted network signs the objects that it sends to other ranks."""
 
 from __future__ import annotations
 
 import os
 from typing import Any
 
-from paceline.common import signing, socket_folder
+from paceline.common import signing
 from paceline.common.contract import LaunchSpec
-from paceline.probe.patching import wrap
+from paceline.common.patching import wrap
 
 served_stores: list[Any] = []  # They must last until the process ends.
 
@@ -22,23 +22,8 @@ def serve_store(launch: LaunchSpec, dist: Any) -> None:
         )
     except TypeError:  # PyTorch before 2.1 can't take a socket, and opens its own.
         os.close(launch["store_fd"])
-        with socket_folder.listeners_kept_private():
-            store = dist.TCPStore(address, port, is_master=True, wait_for_workers=False)
+        store = dist.TCPStore(address, port, is_master=True, wait_for_workers=False)
     served_stores.append(store)
-
-
-def keep_own_stores_private(dist: Any) -> None:
-    """A TCPStore listens on every interface. One that the script serves at MASTER_ADDR or localhost doesn't need to."""
-
-    def around_init(original: Any, store: Any, *args: Any, **kwargs: Any) -> None:
-        host_name = str(args[0] if args else kwargs.get("host_name"))
-        if host_name in ("localhost", "::1") or host_name.startswith("127."):
-            with socket_folder.listeners_kept_private():
-                original(store, *args, **kwargs)
-        else:
-            original(store, *args, **kwargs)
-
-    wrap(dist.TCPStore, "__init__", around_init)
 
 
 def sign_pickled_objects(torch: Any) -> None:
@@ -63,7 +48,5 @@ def set_up_networking(launch: LaunchSpec, rank: int, torch: Any) -> None:
         return
     if rank == 0:
         serve_store(launch, torch.distributed)
-    if "network" in launch:
-        keep_own_stores_private(torch.distributed)
     if "signing_key" in launch:
         sign_pickled_objects(torch)

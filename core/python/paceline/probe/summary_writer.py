@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from paceline.probe.patching import wrap
+from paceline.common.patching import wrap
 
 
 def patch_summary_writer(module: Any, log: Callable[[str, Any], None]) -> None:

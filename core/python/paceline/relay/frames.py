@@ -17,6 +17,7 @@ CREDIT = 2  # Lets the other side send that many more bytes. The first one says 
 DATA = 3  # The value is the payload's length.
 CLOSE = 4  # Ends the stream in both directions, or refuses to open it.
 PING = 5  # It is sent each second. The value is 1 if the sender has no other session with this peer.
+END_OF_DATA = 6  # The sender has shut its direction down, but still reads.
 
 
 class ProtocolError(Exception):
@@ -60,7 +61,7 @@ class FrameParser:
             if kind == DATA and 0 < value <= MAX_PAYLOAD_BYTES:
                 self._stream = stream
                 self.missing_bytes = value
-            elif kind in (OPEN, CREDIT, CLOSE, PING):
+            elif kind in (OPEN, CREDIT, CLOSE, PING, END_OF_DATA):
                 yield Frame(kind, stream, value)
             else:
                 raise ProtocolError(f"a frame of kind {kind} has the value {value}")

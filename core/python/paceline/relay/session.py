@@ -233,6 +233,8 @@ class Session(asyncio.BufferedProtocol):
             stream.deliver(frame.payload)
         elif frame.kind == frames.CREDIT:
             stream.add_credit(frame.value)
+        elif frame.kind == frames.END_OF_DATA:
+            stream.end_delivery()
         else:
             stream.close(tells_peer=False)
 

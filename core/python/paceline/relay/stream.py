@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
+import select
 from typing import TYPE_CHECKING, cast
 
 from paceline.common import socket_folder
@@ -37,6 +39,8 @@ class Stream(asyncio.BufferedProtocol):
         self._credit = 0 if self.is_opening else WINDOW_BYTES
         self._unconfirmed_bytes = 0  # They have been received, and the peer has no new credit for them yet.
         self._is_reader_behind = False
+        self._has_sent_all = False
+        self._has_received_all = False
         self._is_closed = False
 
     # The socket
@@ -69,7 +73,7 @@ class Stream(asyncio.BufferedProtocol):
             self._transport.pause_reading()
 
     def resume_reading(self) -> None:
-        if self._transport and self._credit and not self.session.is_congested:
+        if self._transport and self._credit and not self._has_sent_all and not self.session.is_congested:
             self._transport.resume_reading()
 
     def pause_writing(self) -> None:
@@ -82,8 +86,20 @@ class Stream(asyncio.BufferedProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.close()
 
-    def eof_received(self) -> None:
-        self.close()
+    def eof_received(self) -> bool:
+        self._has_sent_all = True
+        self.close_if_hung_up()
+        if not self._is_closed:
+            self.session.send(frames.END_OF_DATA, self.number)
+        return True  # asyncio is to leave the socket open.
+
+    def close_if_hung_up(self) -> None:
+        """Tells a socket that has been closed from one that has only been shut down for writing."""
+        if self._has_sent_all and self._transport and not self._is_closed:
+            poller = select.poll()
+            poller.register(self._transport.get_extra_info("socket"), select.POLLHUP)
+            if poller.poll(0):
+                self.close()
 
     # The session
 
@@ -96,11 +112,19 @@ class Stream(asyncio.BufferedProtocol):
 
     def deliver(self, payload: memoryview) -> None:
         self._unconfirmed_bytes += len(payload)
-        if self.is_opening or not self._transport or self._unconfirmed_bytes > WINDOW_BYTES:
+        if self.is_opening or not self._transport or self._has_received_all or self._unconfirmed_bytes > WINDOW_BYTES:
             raise frames.ProtocolError("it has sent data without credit")
         if not self._transport.is_closing():
             self._transport.write(payload)
             self._give_credit()
+
+    def end_delivery(self) -> None:
+        if self.is_opening or not self._transport:
+            raise frames.ProtocolError("it has ended a stream that isn't open")
+        self._has_received_all = True
+        with contextlib.suppress(OSError):
+            self._transport.write_eof()
+        self.close_if_hung_up()
 
     def _give_credit(self) -> None:
         if self._unconfirmed_bytes >= CREDIT_STEP_BYTES and not self._is_reader_behind:

@@ -72,8 +72,10 @@ class Switchboard:
         """Is called each second."""
         for session in list(self.sessions):
             session.send(frames.PING, value=len(self.sessions_with(session.peer)) == 1)
-            for stream in [stream for stream in session.streams.values() if stream.is_opening]:
-                if session.answers():
+            for stream in list(session.streams.values()):
+                if not stream.is_opening:
+                    stream.close_if_hung_up()
+                elif session.answers():
                     stream.ask_for_patience()
                 else:
                     stream.close()

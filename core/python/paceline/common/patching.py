@@ -1,6 +1,6 @@
-"""Tools for patching a library: after_import() waits until the script imports it, and wrap() wraps a function.
+"""Tools for patching a library: after_import() waits until the user's code imports it, and wrap() wraps a function.
 
-The probe doesn't import a library itself, because that would change the order of the script's imports. A script may
+Paceline doesn't import a library itself, because that would change the order of the script's imports. A script may
 set environment variables before it imports PyTorch, for example.
 """
 
