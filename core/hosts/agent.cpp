@@ -178,7 +178,7 @@ void Agent::throwLinkLost() {
     // Matches what ssh itself prints, such as "Connection to gpu1 closed by remote host."
     static const QRegularExpression sshDisconnect(
         "^(client_loop|Connection (to|closed|reset)|Timeout, server|Read from remote|Received disconnect|"
-"Disconnected from|Killed by signal)");
+        "Disconnected from|Killed by signal)");
     const QString lastError = channel_->errors().trimmed().section('\n', -1);
     const bool agentCrashed = !lastError.isEmpty() && !lastError.contains(sshDisconnect);
     Message reason = agentCrashed

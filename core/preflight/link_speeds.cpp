@@ -2,7 +2,7 @@
 
 #include "core/hosts/host_failure.h"
 #include "core/network/network_builder.h"
-#include "core/support/wording.h"
+#include "core/runs/state/incident.h"
 
 #include <map>
 

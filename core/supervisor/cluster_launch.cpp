@@ -131,7 +131,7 @@ std::optional<NetworkPlan> Cluster::connectHosts(const RunnerList& hosts, Launch
     for (const RankLayout& rank : event.layout.ranks) { // This adds the hosts that are absent.
         facts.try_emplace(rank.hostIndex, event.hosts.at(static_cast<size_t>(rank.hostIndex)));
     }
-    const NetworkPlan plan = network_.connect(facts);
+    NetworkPlan plan = network_.connect(facts);
     event.addresses = privateAddresses(plan, event.hosts.size());
     if (attempt_.isTrial() && !attempt_.request.profilesLayers) {
         network_.measure(plan, hosts, QDeadlineTimer::Forever);
