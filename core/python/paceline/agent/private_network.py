@@ -31,6 +31,8 @@ from paceline.common.contract import (
 from paceline.common.failure import MAX_ERROR_LENGTH, Failure
 from paceline.common.socket_folder import SocketFolder
 
+# Without these, glibc returns the relay's buffers to the kernel after each frame, and the page faults halve its speed.
+RELAY_MALLOC_SETTINGS = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 RELAY_ANSWER_SECONDS = 5
 EXIT_WAIT_SECONDS = 1
 EXIT_CHECK_SECONDS = 0.005
@@ -97,6 +99,7 @@ def start_relay(context: Context, request: StartRelayRequest) -> StartRelayReply
         relay = subprocess.Popen(
             module_command(context, "paceline.relay", folder.path),
             cwd=folder.path,
+            env={**os.environ, **RELAY_MALLOC_SETTINGS},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
