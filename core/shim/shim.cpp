@@ -3,11 +3,12 @@
 // The TCPStore, Gloo and NCCL all use libc's sockets. When one of them binds or connects a socket to an address of the
 // private network, the shim puts a Unix socket in its place. That leads straight to a rank of the same host, and
 // through the relay to any other. Reads and writes aren't wrapped, so they cost nothing extra. Every other address is
-// left alone.
+// left alone, unless it is that of a TCPStore: see stores.h.
 //
 // The library must load on any host, so it uses only what glibc has had for many years, and nothing of libstdc++.
 
 #include "core/shim/private_sockets.h"
+#include "core/shim/stores.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -18,7 +19,6 @@
 #include <net/if.h>
 #include <netdb.h>
 #include <poll.h>
-#include <sys/syscall.h>
 
 // These replace libc's functions of the quoted names.
 extern "C" {
@@ -30,12 +30,11 @@ int shimGetSockName(int socket, sockaddr* address, socklen_t* length) __asm__("g
 int shimGetPeerName(int socket, sockaddr* address, socklen_t* length) __asm__("getpeername");
 int shimSetSockOpt(int socket, int level, int option, const void* value, socklen_t length) __asm__("setsockopt");
 int shimGetIfAddrs(ifaddrs** first) __asm__("getifaddrs");
+int shimGetAddrInfo(const char* name, const char* service, const addrinfo* hints,
+                    addrinfo** found) __asm__("getaddrinfo");
 int shimGetNameInfo(const sockaddr* address, socklen_t length, char* host, socklen_t hostLength, char* service,
                     socklen_t serviceLength, int flags) __asm__("getnameinfo");
 char* shimGetEnv(const char* name) __asm__("getenv");
-
-/// Python turns this on while it makes a TCPStore, which would otherwise listen on every interface.
-void shimKeepListenersPrivate(int isOn) __asm__("paceline_keep_listeners_private");
 }
 
 namespace paceline::shim {
@@ -48,12 +47,6 @@ constexpr int relaySilenceMilliseconds = 3000;
 /// The ports that the shim chooses from. Those above are kept for the stores of scripts.
 constexpr unsigned firstChosenPort = 1024;
 constexpr unsigned chosenPortCount = 60'000 - firstChosenPort;
-
-pid_t threadWithPrivateListeners = 0; ///< See shimKeepListenersPrivate().
-
-pid_t thisThread() {
-    return static_cast<pid_t>(syscall(SYS_gettid));
-}
 
 /// The function of libc that `Replacement` hides.
 template <auto Replacement>
@@ -264,8 +257,7 @@ int bindAnywhere(int socket, const sockaddr* address, socklen_t length) {
         if (wanted.isPrivate()) {
             return bindPrivately(place, socket, wanted.endpoint());
         }
-        const bool isKeptPrivate = __atomic_load_n(&threadWithPrivateListeners, __ATOMIC_RELAXED) == thisThread();
-        if (wanted.isAny && isKeptPrivate) {
+        if (wanted.isAny && isMakingStore()) {
             return bindPrivately(place, socket, {place.host, wanted.port});
         }
     }
@@ -285,6 +277,30 @@ int connectAnywhere(int socket, const sockaddr* address, socklen_t length) {
     return original<shimConnect>("connect")(socket, address, length);
 }
 
+/// Looks up the private address instead, if a TCPStore asks for one of the run's hosts.
+int lookUp(const char* name, const char* service, const addrinfo* hints, addrinfo** found) {
+    const auto getAddrInfo = original<shimGetAddrInfo>("getaddrinfo");
+    const Place place = Place::read();
+    constexpr char privatePrefix[] = "127.77.";
+    if (place.folder == nullptr || name == nullptr || service == nullptr ||
+        std::strncmp(name, privatePrefix, sizeof(privatePrefix) - 1) == 0 || !isMakingStore()) {
+        return getAddrInfo(name, service, hints, found);
+    }
+    addrinfo* addresses = nullptr;
+    const bool isResolved = getAddrInfo(name, nullptr, nullptr, &addresses) == 0;
+    const bool isServedHere = exists(place.portFile(static_cast<uint16_t>(parseNumber(service))));
+    const int host = hostOfStore(place, name, isResolved ? addresses : nullptr, isServedHere);
+    if (isResolved) {
+        freeaddrinfo(addresses);
+    }
+    if (host < 0) {
+        return getAddrInfo(name, service, hints, found);
+    }
+    char text[INET_ADDRSTRLEN];
+    const sockaddr_in address = addressOf({static_cast<uint16_t>(host), 0});
+    return getAddrInfo(inet_ntop(AF_INET, &address.sin_addr, text, sizeof(text)), service, hints, found);
+}
+
 } // namespace
 } // namespace paceline::shim
 
@@ -292,10 +308,6 @@ namespace shim = paceline::shim;
 
 int shimBind(int socket, const sockaddr* address, socklen_t length) {
     return shim::keepingErrno([&] { return shim::bindAnywhere(socket, address, length); });
-}
-
-void shimKeepListenersPrivate(int isOn) {
-    __atomic_store_n(&shim::threadWithPrivateListeners, isOn != 0 ? shim::thisThread() : 0, __ATOMIC_RELAXED);
 }
 
 int shimConnect(int socket, const sockaddr* address, socklen_t length) {
@@ -368,6 +380,10 @@ int shimGetIfAddrs(ifaddrs** first) {
     }
     last->ifa_next = &entry;
     return 0;
+}
+
+int shimGetAddrInfo(const char* name, const char* service, const addrinfo* hints, addrinfo** found) {
+    return shim::lookUp(name, service, hints, found);
 }
 
 /// The TCPStore looks up the name of each peer. No DNS server knows these addresses, and asking one can take seconds.

@@ -1,5 +1,6 @@
 """Tests what the socket shim does for ranks: on one host, for a script's own stores, and for the trial of NCCL."""
 
+import contextlib
 import json
 import os
 import re
@@ -145,14 +146,61 @@ def test_a_script_may_say_localhost_and_serve_a_store_of_its_own(paceline, hosts
 
 CHILD_WITH_STORE = """
 import subprocess
-serve = "import torch, marked; store = torch.distributed.TCPStore('localhost', 0, 1, True); marked.report_tcp_sockets()"
-subprocess.run([sys.executable, "-c", serve], check=True)
+serve = (
+    "import sys; sys.path.append(''); import torch, marked\\n"
+    "store = torch.distributed.TCPStore('localhost', 0, 1, True); marked.report_tcp_sockets()"
+)
+subprocess.run([sys.executable, "-I", "-c", serve], check=True)
 """
 
 
-def test_a_store_in_a_scripts_child_process_is_private_too(paceline):
+def test_a_store_in_a_child_process_is_private_even_if_that_ignores_pythonpath(paceline):
     marked = (ROOT / "tests/support/projects/marked.py").read_text()
     assert reported(Project(paceline, {"marked.py": marked}, CHILD_WITH_STORE).run()) == [[]]
+
+
+NAMED_STORES = """
+import json, socket, sys, torch.distributed as dist
+from datetime import timedelta
+from marked import report_tcp_sockets
+
+def store(name, port, **options):
+    return dist.TCPStore(name, port, timeout=timedelta(seconds=30), wait_for_workers=False, **options)
+
+served = [store("a-router.invalid", 5000, is_master=True), store("::1", 5001, is_master=True, use_libuv=False)]
+served[0].set("host", sys.argv[1])
+print("serving", flush=True)
+print(json.dumps([store(name, 5000).get("host").decode() for name in input().split()]))
+report_tcp_sockets()
+# Other sockets of a process with PyTorch are left alone.
+assert socket.getaddrinfo("127.0.0.1", 5000)[0][4] == ("127.0.0.1", 5000)
+with socket.socket() as unlistened:
+    unlistened.bind(("", 0))
+    assert unlistened.getsockopt(socket.SOL_SOCKET, socket.SO_DOMAIN) == socket.AF_INET
+input()
+"""
+
+
+@pytest.mark.usefixtures("make_lab")  # It skips the test where the lookups can't be kept in a network namespace.
+def test_a_store_is_found_by_any_name_or_address_of_its_host():
+    """The two hosts have one address in common, as behind two routers of the same make."""
+    addresses = {"0": ["first.invalid", "192.0.2.1", "192.0.2.9"], "1": ["2001:db8::2", "192.0.2.9"]}
+    names = "localhost 127.0.1.1 first.invalid 192.0.2.1 2001:db8:0::2 192.0.2.9"
+    with Relays(2) as relays, contextlib.ExitStack() as stack:
+        relays.link_all()
+        ranks = []
+        for host in (0, 1):
+            env = {**env_on(relays, host), **shim.address_variables(addresses), "PYTHONUNBUFFERED": "1"}
+            command = ["unshare", "--net", sys.executable, "-c", NAMED_STORES, str(host)]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            rank = subprocess.Popen(command, env=env, cwd=ROOT / "tests/support/projects", **pipes)
+            ranks.append(stack.enter_context(rank))
+        assert [rank.stdout.readline() for rank in ranks] == ["serving\n"] * 2
+        for rank in ranks:
+            print(names, file=rank.stdin, flush=True)
+        assert ["".join(json.loads(rank.stdout.readline())) for rank in ranks] == ["000010", "110011"]
+        assert [rank.stdout.readline() for rank in ranks] == ["SEEN []\n"] * 2
+        assert [rank.communicate("\n") and rank.returncode for rank in ranks] == [0, 0]
 
 
 def test_the_trial_all_reduce_passes_over_the_private_network():

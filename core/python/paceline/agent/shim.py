@@ -60,6 +60,12 @@ def link_shim(context: Context, folder: SocketFolder) -> None:
         (folder.path / LINK_NAME).symlink_to(library)
 
 
+def address_variables(addresses: Mapping[str, list[str]]) -> dict[str, str]:
+    """Tells the shim each host's real addresses, by which a script may name a TCPStore's host. The keys are indices."""
+    count = max(map(int, addresses), default=-1) + 1
+    return {"PACELINE_HOST_ADDRESSES": "\n".join(" ".join(addresses.get(str(host), [])) for host in range(count))}
+
+
 def on_private_network(env: Mapping[str, str], place: NetworkPlace, has_several_hosts: bool) -> dict[str, str]:
     """Returns `env` with the shim preloaded. The shim keeps the pinned values, even if the process sets others."""
     folder = SocketFolder.of(place).path

@@ -7,7 +7,6 @@ threads, the network interface and the hash seed; the forwarded variables; the i
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +14,7 @@ from pathlib import Path
 from paceline.agent import shim
 from paceline.agent.context import Context
 from paceline.agent.expansion import Expansion
-from paceline.common import private_stores, signing
+from paceline.common import signing
 from paceline.common.contract import (
     LaunchSpec,
     NetworkPlace,
@@ -207,7 +206,7 @@ def rank_variables(
         folders += [os.path.normpath(f"{launch['work']}/{root}") for root in launch.get("roots", [])]
     env["PYTHONPATH"] = join_search_paths(*folders, launch.get("packages"), env["PYTHONPATH"], host_python_path)
     if "network" in launch:
-        env[private_stores.ADDRESSES_VARIABLE] = json.dumps(launch.get("host_addresses", {}))
+        env.update(shim.address_variables(launch.get("host_addresses", {})))
         has_several_hosts = len(host_ranks) < len(launch["layout"]["ranks"])
         return shim.on_private_network(env, network_place(launch), has_several_hosts)
     return env

@@ -12,7 +12,7 @@ import sys
 import threading
 from typing import Any
 
-from paceline.common import private_stores, socket_folder
+from paceline.common import socket_folder
 from paceline.common.contract import TryNcclReply
 
 STORE_PORT = 60_001
@@ -36,8 +36,7 @@ def all_reduce(backend: str, this_host: int, hosts: list[int]) -> None:
     rank = hosts.index(this_host)
     # The values differ by rank and by position, so that a mix-up shows.
     ramp = torch.arange(ELEMENTS, dtype=torch.int64, device="cuda" if backend == "nccl" else "cpu")
-    with private_stores.listeners_kept_private():
-        store = dist.TCPStore(socket_folder.address_of(hosts[0]), STORE_PORT, len(hosts), is_master=rank == 0)
+    store = dist.TCPStore(socket_folder.address_of(hosts[0]), STORE_PORT, len(hosts), is_master=rank == 0)
     dist.init_process_group(backend, store=store, rank=rank, world_size=len(hosts))
     values = ramp + rank
     dist.all_reduce(values)

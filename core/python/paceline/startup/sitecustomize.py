@@ -1,4 +1,4 @@
-"""Points every Python process of a rank at the run's copy of the user's project, and at the private network.
+"""Points every Python process of a rank at the run's copy of the user's project.
 
 The agent puts this folder on PYTHONPATH, and Python imports a module of this name as it starts. So the code here runs
 in the rank itself, in its loader processes and in any subprocess of the user's.
@@ -12,13 +12,4 @@ if sys.hexversion >= 0x03080000 and "PACELINE_PROJECT" in os.environ:
     from paceline.project import start
 
     start.set_up(os.environ["PACELINE_PROJECT"])
-    if "PACELINE_HOST_ADDRESSES" in os.environ:
-        from paceline.common.patching import after_import
-
-        def keep_stores_private(torch: object) -> None:
-            from paceline.common import private_stores  # A process that never loads PyTorch needn't wait for this.
-
-            private_stores.keep_stores_private(torch)
-
-        after_import("torch", keep_stores_private)
     start.run_next_sitecustomize(os.path.dirname(__file__))
