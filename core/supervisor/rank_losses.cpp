@@ -4,6 +4,8 @@
 #include "core/runs/state/state_texts.h"
 
 #include <algorithm>
+#include <limits>
+#include <set>
 
 namespace paceline {
 namespace {
@@ -79,11 +81,11 @@ public:
         QList<int> remaining = members_;
         remaining.removeIf(
             [this](int rank) { return stateOf(rank).lost || silenceOf(stateOf(rank)).rankSeconds > freshNewsSeconds; });
-        // The reports of one partition arrive one after the other, and the first alone would blame the wrong side.
-        const bool isReportDue = std::ranges::any_of(remaining, [this](int rank) {
-            return stateOf(rank).heartbeat.waitingSince && stateOf(rank).peersTestedIn != generation_;
-        });
-        if (isReportDue) {
+        const QList<int> reporters = ranksWithCurrentReport(remaining);
+        const auto isOverdue = [this](int rank) {
+            return !stateOf(rank).unreachable.isEmpty() && hasWaitedTooLong(stateOf(rank));
+        };
+        if (std::ranges::none_of(reporters, isOverdue) || !areAllLinksTested(remaining, reporters)) {
             return {};
         }
 
@@ -92,7 +94,7 @@ public:
             int worstRank = 0;
             QStringList worstBrokenPeers;
             for (const int rank : remaining) {
-                const QStringList brokenPeers = peersWithBrokenLink(rank, remaining);
+                const QStringList brokenPeers = peersWithBrokenLink(rank, remaining, reporters);
                 // In a tie the later member goes, so that of two equal halves the one with the leading rank stays.
                 if (brokenPeers.size() >= worstBrokenPeers.size()) {
                     worstRank = rank;
@@ -127,13 +129,47 @@ private:
                rank.heartbeat.waited() >= limits_.deadAfter;
     }
 
-    [[nodiscard]] bool cannotReach(int from, int to) const {
-        const RankState& rank = stateOf(from);
-        return rank.peersTestedIn == generation_ && hasWaitedTooLong(rank) && rank.unreachable.contains(to);
+    /// A report is current if the rank has made it in its present wait. One that finds no fault must also be newer than
+    /// the first that finds one, because the link may have broken just after that test.
+    [[nodiscard]] QList<int> ranksWithCurrentReport(QList<int> ranks) const {
+        ranks.removeIf([this](int number) {
+            const RankState& rank = stateOf(number);
+            const std::optional<double>& waitingSince = rank.heartbeat.waitingSince;
+            return rank.peersTestedIn != generation_ || !waitingSince || rank.peersTestedAt < *waitingSince;
+        });
+        double firstFaultAt = std::numeric_limits<double>::infinity();
+        for (const int number : ranks) {
+            if (const RankState& rank = stateOf(number); !rank.unreachable.isEmpty()) {
+                firstFaultAt = std::min(firstFaultAt, rank.peersTestedAt);
+            }
+        }
+        ranks.removeIf([&](int number) { return stateOf(number).peersTestedAt < firstFaultAt; });
+        return ranks;
     }
 
-    /// The numbers of the `peers` whose link with `rank` is broken in either direction.
-    [[nodiscard]] QStringList peersWithBrokenLink(int rank, const QList<int>& peers) const {
+    /// The reports of one partition arrive one after the other, and the first alone would blame the wrong side. So each
+    /// waiting rank must have reported. The ranks that are still computing must share one host, so that each link has
+    /// been tested from at least one end.
+    [[nodiscard]] bool areAllLinksTested(const QList<int>& ranks, const QList<int>& reporters) const {
+        std::set<int> untestedHosts;
+        for (const int number : ranks) {
+            if (reporters.contains(number)) {
+                continue;
+            }
+            if (stateOf(number).heartbeat.waitingSince) {
+                return false;
+            }
+            untestedHosts.insert(stateOf(number).hostIndex);
+        }
+        return untestedHosts.size() <= 1;
+    }
+
+    /// The numbers of the `peers` whose link with `rank` is broken in either direction, as the `reporters` say.
+    [[nodiscard]] QStringList peersWithBrokenLink(int rank, const QList<int>& peers,
+                                                  const QList<int>& reporters) const {
+        const auto cannotReach = [&](int from, int to) {
+            return reporters.contains(from) && stateOf(from).unreachable.contains(to);
+        };
         QStringList numbers;
         for (const int peer : peers) {
             if (cannotReach(rank, peer) || cannotReach(peer, rank)) {

@@ -103,6 +103,7 @@ private Q_SLOTS:
             for (RankState& rank : ranks) {
                 rank.heartbeat.waitingSince = 900;
                 rank.peersTestedIn = 0;
+                rank.peersTestedAt = 910;
                 const bool isOnIsland = rank.rank < islandSize;
                 for (const RankState& peer : ranks) {
                     const bool isPeerOnIsland = peer.rank < islandSize;
@@ -116,6 +117,59 @@ private Q_SLOTS:
             // Of two equal halves, the one with the leading rank stays.
             QCOMPARE(losses.contains("partitioned a"), 2 * islandSize < std::ssize(ranks));
         }
+    }
+
+    void noRankIsBlamedForAPartitionUntilTheReportsAreIn() {
+        Chance chance;
+        for (int trial = 0; trial < 500; ++trial) {
+            // Rank 0 is cut off. The ranks begin to wait, and to report, in any order. Each has reported no fault
+            // before: in an earlier wait, or in this one just before the cut.
+            std::vector<RankState> ranks = ranksInTraining(static_cast<int>(chance.from(3, 6)));
+            QList<int> unreported;
+            for (RankState& rank : ranks) {
+                rank.peersTestedIn = 0;
+                rank.peersTestedAt = chance.from(0, 1) == 1 ? 500 : 965;
+                unreported << rank.rank;
+            }
+            for (double now = 980; !unreported.isEmpty(); ++now) {
+                const int number = unreported.at(chance.from(0, unreported.size() - 1));
+                RankState& rank = ranks.at(static_cast<size_t>(number));
+                if (!rank.heartbeat.waitingSince) {
+                    rank.heartbeat.waitingSince = number == 1 || chance.from(0, 1) == 1 ? 960 : 975;
+                } else {
+                    unreported.removeOne(number);
+                    rank.peersTestedAt = now;
+                    for (const RankState& peer : ranks) {
+                        if ((number == 0) != (peer.rank == 0)) {
+                            rank.unreachable << peer.rank;
+                        }
+                    }
+                }
+                if (const QString losses = lossesOf(ranks); !losses.isEmpty() || unreported.isEmpty()) {
+                    QCOMPARE(losses, "partitioned a");
+                }
+            }
+        }
+    }
+
+    void aPartitionIsJudgedByCurrentReportsAlone() {
+        std::vector<RankState> ranks = ranksInTraining(3);
+        for (RankState& rank : ranks) {
+            rank.heartbeat.waitingSince = 900;
+            rank.peersTestedIn = 0;
+            rank.peersTestedAt = 920;
+        }
+        // The link between a and c was down for a moment, in an earlier wait.
+        ranks[0].unreachable = {2};
+        ranks[0].peersTestedAt = 800;
+        QCOMPARE(lossesOf(ranks), "");
+        ranks[0].peersTestedAt = 910;
+        QCOMPARE(lossesOf(ranks), "partitioned c");
+        // One host that is still computing needn't report, since the others have tested its links.
+        ranks[2].heartbeat.waitingSince.reset();
+        QCOMPARE(lossesOf(ranks), "partitioned c");
+        ranks[1].heartbeat.waitingSince.reset();
+        QCOMPARE(lossesOf(ranks), "");
     }
 
     void aCollectiveThatNeverEndsIsTriedAnewAndThenTheRunRelaunched() {

@@ -116,6 +116,7 @@ public:
     }
 
     void flush() { recorder_.flush(); }
+    [[nodiscard]] double now() const { return recorder_.now(); }
     double waitedSeconds() { return heartbeat_.waitedSeconds(); }
 
 private:
@@ -161,6 +162,7 @@ PYBIND11_MODULE(_engine, module) { // NOLINT: pybind11's macro
              "Sets the numbers of the newest generation, and of the newest generation that is broken.")
         .def("record", &Rank::record, "Journals an event, given as JSON.")
         .def("flush", &Rank::flush, "Returns when the journal is on the disk.")
+        .def("now", &Rank::now, "Returns the time on the run's clock. Setting the host's clock doesn't change it.")
         .def("waited_seconds", &Rank::waitedSeconds,
              "Returns for how long the training thread has been waiting for other ranks.");
 }

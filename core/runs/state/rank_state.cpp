@@ -161,7 +161,8 @@ void RankState::applyEvent(const DisconnectedEvent& event, double /*seconds*/) {
     disconnectedBy = event.message;
 }
 
-void RankState::applyEvent(const PeersTestedEvent& event, double /*seconds*/) {
+void RankState::applyEvent(const PeersTestedEvent& event, double seconds) {
+    peersTestedAt = seconds;
     peersTestedIn = event.generation;
     unreachable = QList<int>(event.unreachable.begin(), event.unreachable.end());
 }

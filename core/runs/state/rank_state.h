@@ -59,6 +59,7 @@ struct RankIncarnation {
     int disconnectedIn = -1;     ///< The last generation in which one of the rank's collectives failed.
     Message disconnectedBy = {}; ///< The error of that collective.
     int peersTestedIn = -1;      ///< The last generation whose members the rank tried to connect to.
+    double peersTestedAt = 0;    ///< When the rank reported on that test.
     QList<int> unreachable = {}; ///< The members that didn't answer in that test.
 
     // How it ended.

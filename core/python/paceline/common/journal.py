@@ -50,14 +50,14 @@ RESERVED_BYTES = 64 << 10
 FALLOC_FL_KEEP_SIZE = 1
 
 
-def event_json(clock_origin: float, event: Event) -> str:
-    """Returns the event as JSON, stamped with the present time on the run's clock."""
-    return json.dumps({"type": event["type"], "seconds": time.time() - clock_origin, **event})
+def event_json(seconds: float, event: Event) -> str:
+    """Returns the event as JSON, stamped with that time on the run's clock."""
+    return json.dumps({"type": event["type"], "seconds": seconds, **event})
 
 
 def encode_event(clock_origin: float, event: Event) -> bytes:
     """Returns the frame body for an event, stamped with the present time."""
-    return EVENT_TAG + event_json(clock_origin, event).encode()
+    return EVENT_TAG + event_json(time.time() - clock_origin, event).encode()
 
 
 def encode_points(metric: str, rank: int, points: list[tuple[int, float, float]]) -> bytes:

@@ -97,7 +97,7 @@ class Rendezvous:
 
     def record(self, event: journal.Event) -> None:
         """Records an event through the engine, which is the journal's only writer."""
-        self.engine.record(journal.event_json(self.launch["clock_origin"], event))
+        self.engine.record(journal.event_json(self.engine.now(), event))
 
     def group_rank_in(self, order: HostOrder) -> int | None:
         """Returns None if this incarnation of the rank is no member of the order's generation."""
@@ -160,19 +160,24 @@ class Rendezvous:
     def test_peers(self) -> None:
         """Records which members this rank can't connect to, before it is admitted and during a long wait.
 
-        From that, the supervisor can tell a broken network from a slow peer.
+        From that, the supervisor can tell a broken network from a slow peer. It needs to know that a result still
+        holds. So a member records a fault once in each wait, and repeats its report for as long as it finds none.
         """
         long_wait_seconds = min(LONG_WAIT_SECONDS, self.cluster["dead_after"] / 2)
         last_event = None
+        last_recorded_at = 0.0
         while True:
             order = self.order
-            if self.group_rank_in(order) is None or self.engine.waited_seconds() > long_wait_seconds:
+            is_member = self.group_rank_in(order) is not None
+            if not is_member or self.engine.waited_seconds() > long_wait_seconds:
                 with ThreadPoolExecutor(MAX_PARALLEL_CONNECTION_TESTS) as pool:
                     results = zip(order["members"], pool.map(is_reachable, order["members"]))
                     unreachable = [member["rank"] for member, reachable in results if not reachable]
                 event = PeersTestedEvent(type="reach", generation=order["number"], unreachable=unreachable)
-                if event != last_event:
+                is_new_wait = self.engine.waited_seconds() < time.monotonic() - last_recorded_at
+                if event != last_event or (is_member and (is_new_wait or not unreachable)):
                     last_event = event
+                    last_recorded_at = time.monotonic()
                     self.record(event)
             time.sleep(POLL_SECONDS)
 
