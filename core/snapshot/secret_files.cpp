@@ -9,8 +9,8 @@ namespace {
 
 bool hasSecretName(const QFileInfo& file) {
     static const QRegularExpression secretName(
-        QRegularExpression::anchoredPattern(
-            R"(\.env.*|\.netrc|\.pypirc|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|.*\.(ppk|p12|pfx))"),
+        QRegularExpression::anchoredPattern(R"(\.env.*|\.netrc|\.pypirc|\.git-credentials|\.s3cfg|\.boto|kaggle\.json|)"
+                                            R"(id_(rsa|dsa|ecdsa|ed25519)(_sk)?|.*\.(ppk|p12|pfx))"),
         QRegularExpression::CaseInsensitiveOption);
     return file.fileName().contains(secretName);
 }

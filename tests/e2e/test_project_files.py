@@ -65,6 +65,7 @@ def test_credentials_stay_on_this_machine_unless_they_are_named(paceline, sshd):
         "conf/tls.pem": "-----BEGIN CERTIFICATE-----\r\n" + key.replace("\n", "\r\n") + "hunter2",
         "account.json": json.dumps({"private_key": key, "id": "hunter2"}),
         "data/.env": "TOKEN=hunter2",
+        "data/kaggle.json": json.dumps({"username": "me", "key": "hunter2"}),
         "data/old/id_ed25519.BAK": key + "hunter2",
     }
     ordinary = {
@@ -86,7 +87,7 @@ def test_credentials_stay_on_this_machine_unless_they_are_named(paceline, sshd):
     assert all({"conf/public.pem", "environment.json"} <= set(copied) for copied in reported(run))
     shown = run.output.stdout + run.output.stderr
     assert "not copied: .env, .netrc, account.json, conf/.env.local, conf/gpu.example.org, conf/tls.pem." in shown
-    assert "gets them empty: .env, old/id_ed25519.BAK." in shown
+    assert "gets them empty: .env, kaggle.json, old/id_ed25519.BAK." in shown
     assert leaked_names(project.run(sshd.cluster(), with_data, include=[".env", "*.pem", "conf/**"])) == {
         ".env",
         "tls.pem",
