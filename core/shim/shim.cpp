@@ -48,6 +48,9 @@ constexpr int relaySilenceMilliseconds = 3000;
 constexpr unsigned firstChosenPort = 1024;
 constexpr unsigned chosenPortCount = 60'000 - firstChosenPort;
 
+// This model needs no function of the dynamic loader, and suits a library that is preloaded.
+[[gnu::tls_model("initial-exec")]] thread_local ServerNames serverNames;
+
 /// The function of libc that `Replacement` hides.
 template <auto Replacement>
 decltype(Replacement) original(const char* name) {
@@ -258,7 +261,11 @@ int bindAnywhere(int socket, const sockaddr* address, socklen_t length) {
             return bindPrivately(place, socket, wanted.endpoint());
         }
         if (wanted.isAny && isMakingStore()) {
-            return bindPrivately(place, socket, {place.host, wanted.port});
+            const int result = bindPrivately(place, socket, {place.host, wanted.port});
+            if (result == 0) {
+                serverNames.expectNew();
+            }
+            return result;
         }
     }
     return original<shimBind>("bind")(socket, address, length);
@@ -277,28 +284,35 @@ int connectAnywhere(int socket, const sockaddr* address, socklen_t length) {
     return original<shimConnect>("connect")(socket, address, length);
 }
 
-/// Looks up the private address instead, if a TCPStore asks for one of the run's hosts.
-int lookUp(const char* name, const char* service, const addrinfo* hints, addrinfo** found) {
-    const auto getAddrInfo = original<shimGetAddrInfo>("getaddrinfo");
-    const Place place = Place::read();
+/// Returns the index of the host to which a TCPStore is to connect, or -1 if the name needs no other address.
+int findStoreHost(const Place& place, const char* name, const char* port) {
+    if (serverNames.contains(name, port)) {
+        return place.host;
+    }
     constexpr char privatePrefix[] = "127.77.";
-    if (place.folder == nullptr || name == nullptr || service == nullptr ||
-        std::strncmp(name, privatePrefix, sizeof(privatePrefix) - 1) == 0 || !isMakingStore()) {
-        return getAddrInfo(name, service, hints, found);
+    if (std::strncmp(name, privatePrefix, sizeof(privatePrefix) - 1) == 0) {
+        return -1;
     }
     addrinfo* addresses = nullptr;
-    const bool isResolved = getAddrInfo(name, nullptr, nullptr, &addresses) == 0;
-    const bool isServedHere = exists(place.portFile(static_cast<uint16_t>(parseNumber(service))));
+    const bool isResolved = original<shimGetAddrInfo>("getaddrinfo")(name, nullptr, nullptr, &addresses) == 0;
+    const bool isServedHere = exists(place.portFile(static_cast<uint16_t>(parseNumber(port))));
     const int host = hostOfStore(place, name, isResolved ? addresses : nullptr, isServedHere);
     if (isResolved) {
         freeaddrinfo(addresses);
     }
-    if (host < 0) {
-        return getAddrInfo(name, service, hints, found);
+    return host;
+}
+
+/// Looks up the private address instead, if a TCPStore asks for one of the run's hosts.
+int lookUp(const char* name, const char* service, const addrinfo* hints, addrinfo** found) {
+    const Place place = Place::read();
+    const bool isForStore = place.folder != nullptr && name != nullptr && service != nullptr && isMakingStore();
+    char privateName[INET_ADDRSTRLEN];
+    if (const int host = isForStore ? findStoreHost(place, name, service) : -1; host >= 0) {
+        const sockaddr_in address = addressOf({static_cast<uint16_t>(host), 0});
+        name = inet_ntop(AF_INET, &address.sin_addr, privateName, sizeof(privateName));
     }
-    char text[INET_ADDRSTRLEN];
-    const sockaddr_in address = addressOf({static_cast<uint16_t>(host), 0});
-    return getAddrInfo(inet_ntop(AF_INET, &address.sin_addr, text, sizeof(text)), service, hints, found);
+    return original<shimGetAddrInfo>("getaddrinfo")(name, service, hints, found);
 }
 
 } // namespace

@@ -37,59 +37,86 @@ inline bool isMakingStore() {
     return false;
 }
 
-/// Whether `name` is a name or an address of that host. Loopback counts for this process's own host.
-///
-/// PACELINE_HOST_ADDRESSES has a line for each host, which lists its real names and addresses with spaces between them.
-inline bool hostHasName(const Place& place, int host, const char* name) {
-    const bool isLoopback =
-        std::strncmp(name, "127.", 4) == 0 || std::strcmp(name, "::1") == 0 || std::strcmp(name, "0.0.0.0") == 0;
-    if (isLoopback) {
-        return host == place.host;
+/// The names and the ports by which this thread's newest store servers know themselves. The run may not know such a
+/// name, which could be that of the host's router.
+class ServerNames {
+public:
+    /// A server binds its port, and then connects to itself. So the next lookup has its name.
+    void expectNew() { isExpecting_ = true; }
+
+    bool contains(const char* name, const char* port) {
+        char text[maxLength];
+        std::snprintf(text, sizeof(text), "%s %s", port, name);
+        if (isExpecting_) {
+            isExpecting_ = false;
+            std::memcpy(texts_[count_++ % capacity], text, sizeof(text));
+        }
+        bool isKnown = false;
+        for (const char* known : texts_) {
+            isKnown = isKnown || std::strcmp(known, text) == 0;
+        }
+        return isKnown;
     }
-    const char* word = findVariable("", "PACELINE_HOST_ADDRESSES");
-    for (int line = 0; word != nullptr && *word != '\0';) {
-        const size_t length = std::strcspn(word, " \n");
-        if (line == host && length == std::strlen(name) && std::strncmp(word, name, length) == 0) {
+
+private:
+    static constexpr size_t capacity = 4;
+    static constexpr size_t maxLength = 264;
+
+    bool isExpecting_ = false;
+    size_t count_ = 0;
+    char texts_[capacity][maxLength] = {};
+};
+
+/// Whether `test` holds for `name`, or for one of the `addresses` that it resolves to.
+template <typename Test>
+bool holdsForAnyForm(const char* name, const addrinfo* addresses, const Test& test) {
+    for (const addrinfo* entry = addresses; entry != nullptr; entry = entry->ai_next) {
+        char text[NI_MAXHOST];
+        if (getnameinfo(entry->ai_addr, entry->ai_addrlen, text, sizeof(text), nullptr, 0, NI_NUMERICHOST) == 0 &&
+            test(text)) {
             return true;
         }
-        word += length;
-        line += *word == '\n' ? 1 : 0;
-        word += *word == '\0' ? 0 : 1;
+    }
+    return test(name);
+}
+
+inline bool isLoopback(const char* name) {
+    return std::strncmp(name, "127.", 4) == 0 || std::strcmp(name, "::1") == 0 || std::strcmp(name, "0.0.0.0") == 0;
+}
+
+/// Whether `word` is among the words of `line`, which ends at a line feed or with the text.
+inline bool hasWord(const char* line, const char* word) {
+    while (*line != '\0' && *line != '\n') {
+        const size_t length = std::strcspn(line, " \n");
+        if (length == std::strlen(word) && std::strncmp(line, word, length) == 0) {
+            return true;
+        }
+        line += line[length] == ' ' ? length + 1 : length;
     }
     return false;
 }
 
-/// Whether `name`, or one of the `addresses` that it resolves to, belongs to that host.
-inline bool isHost(const Place& place, int host, const char* name, const addrinfo* addresses) {
-    for (const addrinfo* entry = addresses; entry != nullptr; entry = entry->ai_next) {
-        char text[NI_MAXHOST];
-        if (getnameinfo(entry->ai_addr, entry->ai_addrlen, text, sizeof(text), nullptr, 0, NI_NUMERICHOST) == 0 &&
-            hostHasName(place, host, text)) {
-            return true;
-        }
-    }
-    return hostHasName(place, host, name);
-}
-
 /// Returns the index of the host whose store is meant by `name`, or -1 if that is no host of the run. `isServedHere`
 /// says whether this host has a listener on the store's port.
+///
+/// PACELINE_HOST_ADDRESSES has a line for each host, which lists its real names and addresses with spaces between them.
 inline int hostOfStore(const Place& place, const char* name, const addrinfo* addresses, bool isServedHere) {
-    // Hosts behind different routers may have the same address. The store is then on this host, or most likely on the
-    // first of them.
-    const bool namesThisHost = isHost(place, place.host, name, addresses);
-    if (namesThisHost && isServedHere) {
+    if (holdsForAnyForm(name, addresses, isLoopback)) {
         return place.host;
     }
+    // Hosts behind different routers may have the same address. The store is then on this host if that serves it, and
+    // otherwise most likely on the first of them.
+    int found = -1;
     const char* line = findVariable("", "PACELINE_HOST_ADDRESSES");
     for (int host = 0; line != nullptr; ++host) {
-        if (isHost(place, host, name, addresses)) {
-            return host;
+        const bool isNamed = holdsForAnyForm(name, addresses, [line](const char* form) { return hasWord(line, form); });
+        if (isNamed && (found < 0 || (host == place.host && isServedHere))) {
+            found = host;
         }
         line = std::strchr(line, '\n');
         line = line == nullptr ? nullptr : line + 1;
     }
-    // The store's server may know itself by a name that the run doesn't know, such as that of its router.
-    return namesThisHost || isServedHere ? place.host : -1;
+    return found;
 }
 
 } // namespace paceline::shim

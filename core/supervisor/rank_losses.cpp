@@ -2,10 +2,9 @@
 
 #include "core/runs/state/first_cause.h"
 #include "core/runs/state/state_texts.h"
+#include "core/supervisor/partition.h"
 
 #include <algorithm>
-#include <limits>
-#include <set>
 
 namespace paceline {
 namespace {
@@ -75,41 +74,19 @@ public:
         });
     }
 
-    /// A rank that has waited too long tries to connect to each member, and journals which ones didn't answer. This
-    /// greedily removes the rank with the most broken links, until the remaining ranks all reach each other.
     [[nodiscard]] std::vector<IncidentEvent> partitionedRanks() const {
-        QList<int> remaining = members_;
-        remaining.removeIf(
-            [this](int rank) { return stateOf(rank).lost || silenceOf(stateOf(rank)).rankSeconds > freshNewsSeconds; });
-        const QList<int> reporters = ranksWithCurrentReport(remaining);
-        const auto isOverdue = [this](int rank) {
-            return !stateOf(rank).unreachable.isEmpty() && hasWaitedTooLong(stateOf(rank));
-        };
-        if (std::ranges::none_of(reporters, isOverdue) || !areAllLinksTested(remaining, reporters)) {
-            return {};
-        }
-
-        std::vector<IncidentEvent> losses;
-        while (true) {
-            int worstRank = 0;
-            QStringList worstBrokenPeers;
-            for (const int rank : remaining) {
-                const QStringList brokenPeers = peersWithBrokenLink(rank, remaining, reporters);
-                // In a tie the later member goes, so that of two equal halves the one with the leading rank stays.
-                if (brokenPeers.size() >= worstBrokenPeers.size()) {
-                    worstRank = rank;
-                    worstBrokenPeers = brokenPeers;
-                }
+        QList<int> heard;
+        for (const int number : members_) {
+            const double silentSeconds = silenceOf(stateOf(number)).rankSeconds;
+            if (stateOf(number).lost || silentSeconds > std::max(limits_.deadAfter, freshNewsSeconds)) {
+                continue;
             }
-            if (worstBrokenPeers.isEmpty()) {
-                return losses;
+            if (silentSeconds > freshNewsSeconds) {
+                return {}; // Without this member's news, the wrong side could seem to be the smaller one.
             }
-            remaining.removeOne(worstRank);
-            const Message reason = message("partitioned", "There is no connection between it and these ranks: "
-                                                          "%1. Check the network and the firewalls.")
-                                       .arg(worstBrokenPeers.join(", "));
-            losses.push_back(incidentOf(stateOf(worstRank), reason));
+            heard << number;
         }
+        return findPartitionedRanks(ranks_, heard, generation_, limits_.deadAfter);
     }
 
 private:
@@ -127,56 +104,6 @@ private:
     [[nodiscard]] bool hasWaitedTooLong(const RankState& rank) const {
         return !rank.lost && silenceOf(rank).rankSeconds < freshNewsSeconds &&
                rank.heartbeat.waited() >= limits_.deadAfter;
-    }
-
-    /// A report is current if the rank has made it in its present wait. One that finds no fault must also be newer than
-    /// the first that finds one, because the link may have broken just after that test.
-    [[nodiscard]] QList<int> ranksWithCurrentReport(QList<int> ranks) const {
-        ranks.removeIf([this](int number) {
-            const RankState& rank = stateOf(number);
-            const std::optional<double>& waitingSince = rank.heartbeat.waitingSince;
-            return rank.peersTestedIn != generation_ || !waitingSince || rank.peersTestedAt < *waitingSince;
-        });
-        double firstFaultAt = std::numeric_limits<double>::infinity();
-        for (const int number : ranks) {
-            if (const RankState& rank = stateOf(number); !rank.unreachable.isEmpty()) {
-                firstFaultAt = std::min(firstFaultAt, rank.peersTestedAt);
-            }
-        }
-        ranks.removeIf([&](int number) { return stateOf(number).peersTestedAt < firstFaultAt; });
-        return ranks;
-    }
-
-    /// The reports of one partition arrive one after the other, and the first alone would blame the wrong side. So each
-    /// waiting rank must have reported. The ranks that are still computing must share one host, so that each link has
-    /// been tested from at least one end.
-    [[nodiscard]] bool areAllLinksTested(const QList<int>& ranks, const QList<int>& reporters) const {
-        std::set<int> untestedHosts;
-        for (const int number : ranks) {
-            if (reporters.contains(number)) {
-                continue;
-            }
-            if (stateOf(number).heartbeat.waitingSince) {
-                return false;
-            }
-            untestedHosts.insert(stateOf(number).hostIndex);
-        }
-        return untestedHosts.size() <= 1;
-    }
-
-    /// The numbers of the `peers` whose link with `rank` is broken in either direction, as the `reporters` say.
-    [[nodiscard]] QStringList peersWithBrokenLink(int rank, const QList<int>& peers,
-                                                  const QList<int>& reporters) const {
-        const auto cannotReach = [&](int from, int to) {
-            return reporters.contains(from) && stateOf(from).unreachable.contains(to);
-        };
-        QStringList numbers;
-        for (const int peer : peers) {
-            if (cannotReach(rank, peer) || cannotReach(peer, rank)) {
-                numbers << QString::number(peer);
-            }
-        }
-        return numbers;
     }
 
     /// Makes an incident for each rank that isn't lost yet, and for which `judge` returns a reason.

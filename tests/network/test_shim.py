@@ -168,7 +168,12 @@ def store(name, port, **options):
     return dist.TCPStore(name, port, timeout=timedelta(seconds=30), wait_for_workers=False, **options)
 
 served = [store("a-router.invalid", 5000, is_master=True), store("::1", 5001, is_master=True, use_libuv=False)]
-served[0].set("host", sys.argv[1])
+served[0].clone().set("host", sys.argv[1])
+try:
+    dist.TCPStore("198.51.100.7", 5000, timeout=timedelta(seconds=0.1))
+    sys.exit("a store outside the run was taken for the one that has its port here")
+except dist.DistError:
+    pass
 print("serving", flush=True)
 print(json.dumps([store(name, 5000).get("host").decode() for name in input().split()]))
 report_tcp_sockets()
@@ -183,8 +188,8 @@ input()
 
 @pytest.mark.usefixtures("make_lab")  # It skips the test where the lookups can't be kept in a network namespace.
 def test_a_store_is_found_by_any_name_or_address_of_its_host():
-    """The two hosts have one address in common, as behind two routers of the same make."""
-    addresses = {"0": ["first.invalid", "192.0.2.1", "192.0.2.9"], "1": ["2001:db8::2", "192.0.2.9"]}
+    """The two hosts have one address in common, as behind two routers. SSH reaches the first through a tunnel."""
+    addresses = {"0": ["first.invalid", "localhost", "192.0.2.1", "192.0.2.9"], "1": ["2001:db8::2", "192.0.2.9"]}
     names = "localhost 127.0.1.1 first.invalid 192.0.2.1 2001:db8:0::2 192.0.2.9"
     with Relays(2) as relays, contextlib.ExitStack() as stack:
         relays.link_all()

@@ -10,6 +10,7 @@
 
 #include <QDir>
 #include <QTemporaryDir>
+#include <numeric>
 
 namespace paceline {
 
@@ -44,6 +45,11 @@ class RecoveryTest : public QObject {
             losses << loss.kind + " " + loss.host;
         }
         return losses.join(", ");
+    }
+
+    /// Lets the rank journal a test of its peers.
+    static void report(RankState& rank, double seconds, std::vector<int> unreachable) {
+        rank.apply(RankEvent{.seconds = seconds, .body = PeersTestedEvent{.unreachable = std::move(unreachable)}});
     }
 
 private Q_SLOTS:
@@ -103,7 +109,7 @@ private Q_SLOTS:
             for (RankState& rank : ranks) {
                 rank.heartbeat.waitingSince = 900;
                 rank.peersTestedIn = 0;
-                rank.peersTestedAt = 910;
+                rank.peersTestedAt = 1000;
                 const bool isOnIsland = rank.rank < islandSize;
                 for (const RankState& peer : ranks) {
                     const bool isPeerOnIsland = peer.rank < islandSize;
@@ -122,28 +128,24 @@ private Q_SLOTS:
     void noRankIsBlamedForAPartitionUntilTheReportsAreIn() {
         Chance chance;
         for (int trial = 0; trial < 500; ++trial) {
-            // Rank 0 is cut off. The ranks begin to wait, and to report, in any order. Each has reported no fault
-            // before: in an earlier wait, or in this one just before the cut.
+            // Rank 0 is cut off at second 966. The ranks are seen to wait, and to report, in any order. Each has
+            // reported no fault before: in an earlier wait, or in this one just before the cut.
             std::vector<RankState> ranks = ranksInTraining(static_cast<int>(chance.from(3, 6)));
             QList<int> unreported;
             for (RankState& rank : ranks) {
-                rank.peersTestedIn = 0;
-                rank.peersTestedAt = chance.from(0, 1) == 1 ? 500 : 965;
+                report(rank, chance.from(0, 1) == 1 ? 500 : 965, {});
                 unreported << rank.rank;
             }
-            for (double now = 980; !unreported.isEmpty(); ++now) {
+            std::vector<int> mainland(ranks.size() - 1);
+            std::iota(mainland.begin(), mainland.end(), 1);
+            while (!unreported.isEmpty()) {
                 const int number = unreported.at(chance.from(0, unreported.size() - 1));
                 RankState& rank = ranks.at(static_cast<size_t>(number));
                 if (!rank.heartbeat.waitingSince) {
                     rank.heartbeat.waitingSince = number == 1 || chance.from(0, 1) == 1 ? 960 : 975;
                 } else {
                     unreported.removeOne(number);
-                    rank.peersTestedAt = now;
-                    for (const RankState& peer : ranks) {
-                        if ((number == 0) != (peer.rank == 0)) {
-                            rank.unreachable << peer.rank;
-                        }
-                    }
+                    report(rank, 999, number == 0 ? mainland : std::vector{0});
                 }
                 if (const QString losses = lossesOf(ranks); !losses.isEmpty() || unreported.isEmpty()) {
                     QCOMPARE(losses, "partitioned a");
@@ -152,23 +154,41 @@ private Q_SLOTS:
         }
     }
 
-    void aPartitionIsJudgedByCurrentReportsAlone() {
-        std::vector<RankState> ranks = ranksInTraining(3);
-        for (RankState& rank : ranks) {
+    void aPartitionIsJudgedOnlyOnAWholeAndSteadyPicture() {
+        std::vector<RankState> cutOff = ranksInTraining(3);
+        for (RankState& rank : cutOff) {
             rank.heartbeat.waitingSince = 900;
-            rank.peersTestedIn = 0;
-            rank.peersTestedAt = 920;
+            report(rank, 999, rank.rank == 0 ? std::vector{1, 2} : std::vector{0});
         }
-        // The link between a and c was down for a moment, in an earlier wait.
-        ranks[0].unreachable = {2};
-        ranks[0].peersTestedAt = 800;
-        QCOMPARE(lossesOf(ranks), "");
-        ranks[0].peersTestedAt = 910;
-        QCOMPARE(lossesOf(ranks), "partitioned c");
+        QCOMPARE(lossesOf(cutOff), "partitioned a");
+        // The news of one member is late.
+        QCOMPARE(lossesOf(cutOff, {{}, {}, {.rankSeconds = 4, .hostSeconds = 4}}), "");
+
         // One host that is still computing needn't report, since the others have tested its links.
+        std::vector<RankState> ranks = cutOff;
+        ranks[0].heartbeat.waitingSince.reset();
+        QCOMPARE(lossesOf(ranks), "partitioned a");
         ranks[2].heartbeat.waitingSince.reset();
-        QCOMPARE(lossesOf(ranks), "partitioned c");
-        ranks[1].heartbeat.waitingSince.reset();
+        QCOMPARE(lossesOf(ranks), "");
+
+        // The link has just come back, which rank 1 hasn't seen yet.
+        ranks = cutOff;
+        report(ranks[0], 999.5, {});
+        report(ranks[2], 999.5, {});
+        QCOMPARE(lossesOf(ranks), "");
+
+        // The reports are from an earlier wait.
+        ranks = cutOff;
+        for (RankState& rank : ranks) {
+            rank.heartbeat = {.seconds = 2000, .waitingSince = 1900};
+        }
+        QCOMPARE(lossesOf(ranks), "");
+
+        // The ranks have long waited for another reason, and the link has been down for less than dead_after.
+        ranks = cutOff;
+        for (RankState& rank : ranks) {
+            rank.reachedAllAt = 980;
+        }
         QCOMPARE(lossesOf(ranks), "");
     }
 

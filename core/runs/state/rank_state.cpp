@@ -162,9 +162,16 @@ void RankState::applyEvent(const DisconnectedEvent& event, double /*seconds*/) {
 }
 
 void RankState::applyEvent(const PeersTestedEvent& event, double seconds) {
-    peersTestedAt = seconds;
+    const QList<int> nowUnreachable(event.unreachable.begin(), event.unreachable.end());
+    if (std::ranges::any_of(unreachable, [&](int peer) { return !nowUnreachable.contains(peer); })) {
+        peerReturnedAt = seconds;
+    }
+    if (nowUnreachable.isEmpty()) {
+        reachedAllAt = seconds;
+    }
     peersTestedIn = event.generation;
-    unreachable = QList<int>(event.unreachable.begin(), event.unreachable.end());
+    peersTestedAt = seconds;
+    unreachable = nowUnreachable;
 }
 
 void RankState::applyEvent(const StopRequestedEvent& /*event*/, double /*seconds*/) {

@@ -61,6 +61,8 @@ struct RankIncarnation {
     int peersTestedIn = -1;      ///< The last generation whose members the rank tried to connect to.
     double peersTestedAt = 0;    ///< When the rank reported on that test.
     QList<int> unreachable = {}; ///< The members that didn't answer in that test.
+    double reachedAllAt = 0;     ///< When all members last answered.
+    double peerReturnedAt = 0;   ///< When a member last answered that had not in the test before.
 
     // How it ended.
     std::optional<Error> error = {};

@@ -160,12 +160,11 @@ class Rendezvous:
     def test_peers(self) -> None:
         """Records which members this rank can't connect to, before it is admitted and during a long wait.
 
-        From that, the supervisor can tell a broken network from a slow peer. It needs to know that a result still
-        holds. So a member records a fault once in each wait, and repeats its report for as long as it finds none.
+        From that, the supervisor can tell a broken network from a slow peer. A member records every test, because the
+        supervisor must know for how long a result has held, and that it still does.
         """
         long_wait_seconds = min(LONG_WAIT_SECONDS, self.cluster["dead_after"] / 2)
         last_event = None
-        last_recorded_at = 0.0
         while True:
             order = self.order
             is_member = self.group_rank_in(order) is not None
@@ -174,10 +173,8 @@ class Rendezvous:
                     results = zip(order["members"], pool.map(is_reachable, order["members"]))
                     unreachable = [member["rank"] for member, reachable in results if not reachable]
                 event = PeersTestedEvent(type="reach", generation=order["number"], unreachable=unreachable)
-                is_new_wait = self.engine.waited_seconds() < time.monotonic() - last_recorded_at
-                if event != last_event or (is_member and (is_new_wait or not unreachable)):
+                if is_member or event != last_event:
                     last_event = event
-                    last_recorded_at = time.monotonic()
                     self.record(event)
             time.sleep(POLL_SECONDS)
 
