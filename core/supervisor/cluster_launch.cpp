@@ -16,7 +16,7 @@
 namespace paceline {
 namespace {
 
-/// Outside a preflight, the routes are measured for at most this long. The ranks are loading PyTorch meanwhile.
+/// Outside a preflight, the measuring of routes ends after this long. The ranks are loading PyTorch meanwhile.
 constexpr std::chrono::seconds routeMeasuringTime(2);
 constexpr int signingKeyBytes = 32;
 

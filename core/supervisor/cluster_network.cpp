@@ -60,10 +60,14 @@ void ClusterNetwork::closeTunnelsOutside(const NetworkPlan& plan) {
 
 void ClusterNetwork::measure(const NetworkPlan& plan, const RunnerList& hosts, QDeadlineTimer deadline) {
     NetworkBuilder builder(*this, plan);
+    // These are made however late it is, so that a run on up to three hosts has a speed for each pair.
+    constexpr int minMeasurements = 3;
+    int measurements = 0;
+    const auto mayGoOn = [&] { return measurements < minMeasurements || !deadline.hasExpired(); };
     // Each pair gets one direction first, in case the time runs out. Added hosts have the highest indices.
     for (const bool isForward : {true, false}) {
         for (qsizetype second = hosts.size() - 1; second > 0; --second) {
-            for (qsizetype first = 0; first < second && !deadline.hasExpired(); ++first) {
+            for (qsizetype first = 0; first < second && mayGoOn(); ++first, ++measurements) {
                 const HostRunner* from = hosts[isForward ? first : second];
                 const HostRunner* to = hosts[isForward ? second : first];
                 const ConnectionResult result = builder.measure(from->index(), to->index());

@@ -21,7 +21,8 @@ public:
     /// Adds hosts to the running network, and returns the new routes for the caller to journal. `facts` covers the new
     /// hosts, and the others that are within reach.
     NetworkPlan extend(const std::map<int, HostFacts>& facts);
-    /// Measures the routes between these hosts one at a time, and journals their speeds. It stops at the deadline.
+    /// Measures the routes between these hosts one at a time, and journals their speeds. After the first few, it
+    /// stops at the deadline.
     void measure(const NetworkPlan& plan, const RunnerList& hosts, QDeadlineTimer deadline);
 
     /// Keeps the tunnels and the local relay that the routes of `state` need, and finds new routes if a host that

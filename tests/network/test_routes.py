@@ -68,7 +68,7 @@ def test_engine_and_script_reach_the_direct_paths_weights_and_nothing_shows_on_t
         assert status["incidents"] == []
         assert indirect_routes(status) == LAYOUTS[layout][1]
         assert len(status["links"]) == 6
-        assert status["links"][-2]["bytes_per_second"] > 0
+        assert all(link["bytes_per_second"] > 0 for link in status["links"] if link["from"] < link["to"])
         assert status["needs_this_machine"] == (layout == "SSH only")
         assert ("must stay awake" in run.output.stdout + run.output.stderr) == (layout == "SSH only")
         assert paceline.relays(run) == {}
