@@ -728,6 +728,13 @@
     </message>
 </context>
 <context>
+    <name>bf16_emulated</name>
+    <message>
+        <source>%1, %2, only emulates bf16, which is slow. Set training.precision to auto or fp16.</source>
+        <translation>%1, %2, emuliert bf16 nur, was langsam ist. Setzen Sie training.precision auf auto oder fp16.</translation>
+    </message>
+</context>
+<context>
     <name>blow_up</name>
     <message>
         <source>Lower %1 to %2.</source>
@@ -838,6 +845,22 @@
         <source>Layer %1 is a %2, which cannot be split. Only built-in linear layers and transformer blocks can.</source>
         <translation>Schicht %1 ist vom Typ %2 und lässt sich nicht splitten. Das geht nur mit integrierten linearen Schichten und Transformer-Blöcken.</translation>
     </message>
+    <message>
+        <source>the model has batch norm</source>
+        <translation>das Modell enthält Batch-Norm</translation>
+    </message>
+    <message>
+        <source>loss() gives %1 for a few samples, but %2 as the mean over two parts of them</source>
+        <translation>loss() ergibt %1 für einige Beispiele, aber %2 als Mittel über zwei Teile davon</translation>
+    </message>
+    <message>
+        <source>each forward pass changes the buffer %1</source>
+        <translation>jeder Vorwärtsdurchlauf ändert den Puffer %1</translation>
+    </message>
+    <message>
+        <source>loss() failed when it was tried without gradients (%1)</source>
+        <translation>loss() schlug beim Versuch ohne Gradienten fehl (%1)</translation>
+    </message>
 </context>
 <context>
     <name>cannot_start</name>
@@ -899,6 +922,13 @@
     </message>
 </context>
 <context>
+    <name>chunks_split</name>
+    <message>
+        <source>The device ran out of memory in step %1. This rank now accumulates the same gradient over chunks of at most %2 samples. To start that way, set its host&apos;s max_batch_size.</source>
+        <translation>In Schritt %1 ging dem Gerät der Speicher aus. Dieser Rang akkumuliert denselben Gradienten nun über Teilstücke von höchstens %2 Beispielen. Um gleich so zu beginnen, setzen Sie max_batch_size seines Hosts.</translation>
+    </message>
+</context>
+<context>
     <name>clock_offset</name>
     <message>
         <source>Its clock is %1 ± %2 ms ahead; the timeline allows for that</source>
@@ -948,6 +978,13 @@
 %2</source>
         <translation>%1 ist fehlgeschlagen:
 %2</translation>
+    </message>
+</context>
+<context>
+    <name>compile_divided</name>
+    <message>
+        <source>A model that is divided under model_parallel can&apos;t be compiled. Remove one of the two.</source>
+        <translation>Ein unter model_parallel aufgeteiltes Modell lässt sich nicht kompilieren. Entfernen Sie eines von beiden.</translation>
     </message>
 </context>
 <context>
@@ -1352,6 +1389,13 @@
     </message>
 </context>
 <context>
+    <name>device_assert</name>
+    <message>
+        <source>A kernel&apos;s assertion failed on the GPU. Most often a label or a token ID is out of range. The rank&apos;s log names the kernel. To find the line, set CUDA_LAUNCH_BLOCKING to 1 in workload.runtime.env.</source>
+        <translation>Auf der GPU ist die Assertion eines Kernels fehlgeschlagen. Meist liegt ein Label oder eine Token-ID außerhalb des Bereichs. Das Protokoll des Rangs nennt den Kernel. Um die Zeile zu finden, setzen Sie CUDA_LAUNCH_BLOCKING in workload.runtime.env auf 1.</translation>
+    </message>
+</context>
+<context>
     <name>device_busy</name>
     <message>
         <source>%1 is in use by another run. Stop that run, or choose another device.</source>
@@ -1642,12 +1686,50 @@
         <source>cuda:%1, %2, is in use by %4, and is left alone</source>
         <translation>cuda:%1, %2, wird von %4 verwendet und daher ausgelassen</translation>
     </message>
+    <message>
+        <source>All GPUs are in use, cuda:0 by %1. Try again when one is free.</source>
+        <translation>Alle GPUs sind belegt, cuda:0 durch %1. Versuchen Sie es erneut, wenn eine frei ist.</translation>
+    </message>
+    <message>
+        <source>cuda:%1, %2, is in use by %3, so the run leaves it out. To share it, name it in the host&apos;s devices.</source>
+        <translation>cuda:%1, %2, ist durch %3 belegt, daher lässt der Lauf sie aus. Um sie zu teilen, nennen Sie sie in devices des Hosts.</translation>
+    </message>
+    <message>
+        <source>another program</source>
+        <translation>ein anderes Programm</translation>
+    </message>
+    <message>
+        <source>%1</source>
+        <translation>%1</translation>
+    </message>
 </context>
 <context>
     <name>gpu_free</name>
     <message>
         <source>cuda:%1, %2, is free</source>
         <translation>cuda:%1, %2, ist frei</translation>
+    </message>
+    <message>
+        <source>cuda:%1, %2, is free, apart from light use by %4</source>
+        <translation>cuda:%1, %2, ist frei, bis auf geringe Nutzung durch %4</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_memory</name>
+    <message>
+        <source>The run takes %2 of the %3 that are free on %1. A larger batch or longer samples may not fit. Set the host&apos;s max_batch_size.</source>
+        <translation>Der Lauf belegt %2 der %3, die auf %1 frei sind. Ein größerer Batch oder längere Beispiele passen vielleicht nicht. Setzen Sie max_batch_size des Hosts.</translation>
+    </message>
+    <message>
+        <source>The run takes %2 of the %3 that are free on %1</source>
+        <translation>Der Lauf belegt %2 der %3, die auf %1 frei sind</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_shared</name>
+    <message>
+        <source>cuda:%1, %2, is also used by %3. That leaves the run less of its memory and time.</source>
+        <translation>cuda:%1, %2, wird auch durch %3 genutzt. Dem Lauf bleibt dadurch weniger Speicher und Rechenzeit.</translation>
     </message>
 </context>
 <context>
@@ -1670,6 +1752,25 @@
     <message>
         <source>This PyTorch cannot use cuda:%1, %2: %3. The run doesn&apos;t need it.</source>
         <translation>Dieses PyTorch kann cuda:%1, %2, nicht verwenden: %3. Der Lauf braucht diese GPU nicht.</translation>
+    </message>
+    <message>
+        <source>The PyTorch of %1 is not built for the host&apos;s GPUs.</source>
+        <translation>Das PyTorch von %1 ist nicht für die GPUs des Hosts gebaut.</translation>
+    </message>
+    <message>
+        <source>No build of PyTorch suits driver %1 with GPUs of compute capability %2. CUDA 12 needs driver 525 and capability 5.0, and CUDA 13 needs driver 580 and capability 7.5. Update the driver, or choose the GPUs with CUDA_VISIBLE_DEVICES. If that is empty, the CPU build is installed.</source>
+        <translation>Kein PyTorch-Build passt zu Treiber %1 mit GPUs der Compute Capability %2. CUDA 12 braucht Treiber 525 und Capability 5.0, CUDA 13 braucht Treiber 580 und Capability 7.5. Aktualisieren Sie den Treiber, oder wählen Sie die GPUs mit CUDA_VISIBLE_DEVICES. Ist das leer, wird der CPU-Build installiert.</translation>
+    </message>
+    <message>
+        <source>This PyTorch doesn&apos;t support the GPU or its driver: %1. Set the host&apos;s python to a build that does; &apos;paceline runtime install&apos; makes one.</source>
+        <translation>Dieses PyTorch unterstützt die GPU oder ihren Treiber nicht: %1. Setzen Sie python des Hosts auf einen passenden Build; &apos;paceline runtime install&apos; erstellt einen.</translation>
+    </message>
+</context>
+<context>
+    <name>gpus_hidden</name>
+    <message>
+        <source>CUDA_VISIBLE_DEVICES is %1, which names none of its GPUs, so it trains on the CPU.</source>
+        <translation>CUDA_VISIBLE_DEVICES ist %1 und nennt keine seiner GPUs, daher trainiert er auf der CPU.</translation>
     </message>
 </context>
 <context>
@@ -2345,6 +2446,29 @@
     </message>
 </context>
 <context>
+    <name>nccl_unusable</name>
+    <message>
+        <source>%1 of %2 is a MIG instance, which NCCL doesn&apos;t support.</source>
+        <translation>%1 von %2 ist eine MIG-Instanz, die NCCL nicht unterstützt.</translation>
+    </message>
+    <message>
+        <source>%1 has NCCL %2, but %3 has NCCL %4, and NCCL refuses any difference. Install the same build of PyTorch on all hosts.</source>
+        <translation>%1 hat NCCL %2, aber %3 hat NCCL %4, und NCCL lehnt jeden Unterschied ab. Installieren Sie auf allen Hosts denselben PyTorch-Build.</translation>
+    </message>
+    <message>
+        <source>The run uses Gloo, which is slower than NCCL. %1</source>
+        <translation>Der Lauf nutzt Gloo, das langsamer als NCCL ist. %1</translation>
+    </message>
+    <message>
+        <source>The script can use only Gloo. %1</source>
+        <translation>Das Skript kann nur Gloo nutzen. %1</translation>
+    </message>
+    <message>
+        <source>%1 With ddp.backend: auto, the run uses Gloo.</source>
+        <translation>%1 Mit ddp.backend: auto nutzt der Lauf Gloo.</translation>
+    </message>
+</context>
+<context>
     <name>needs_image</name>
     <message>
         <source>%1 needs channels x height x width, but gets %2. Put it before flatten or linear.</source>
@@ -2364,6 +2488,10 @@
     <message>
         <source>The ranks would need another backend.</source>
         <translation>Die Ränge bräuchten ein anderes Backend.</translation>
+    </message>
+    <message>
+        <source>The ranks would need another precision.</source>
+        <translation>Die Ränge bräuchten eine andere Genauigkeit.</translation>
     </message>
 </context>
 <context>
@@ -2495,6 +2623,10 @@
         <source>The PyTorch of %1 is built without CUDA, so it cannot use %2. Set the host&apos;s python to a CUDA build, or its devices to cpu.</source>
         <translation>Das PyTorch von %1 ist ohne CUDA gebaut und kann %2 daher nicht verwenden. Setzen Sie python des Hosts auf einen CUDA-Build oder devices auf cpu.</translation>
     </message>
+    <message>
+        <source>The PyTorch of %1 is built without CUDA. Name a CUDA build with --python, or run &apos;paceline runtime install&apos;.</source>
+        <translation>Das PyTorch von %1 ist ohne CUDA gebaut. Nennen Sie mit --python einen CUDA-Build, oder führen Sie &apos;paceline runtime install&apos; aus.</translation>
+    </message>
 </context>
 <context>
     <name>no_distributed</name>
@@ -2544,6 +2676,10 @@
     <message>
         <source>Cores: %1. No GPU</source>
         <translation>Kerne: %1. Keine GPU</translation>
+    </message>
+    <message>
+        <source>Cores: %1. nvidia-smi failed: %2</source>
+        <translation>Kerne: %1. nvidia-smi ist fehlgeschlagen: %2</translation>
     </message>
 </context>
 <context>
@@ -2710,6 +2846,10 @@
     <message>
         <source>There is no %1: nvidia-smi lists %2 GPUs. Correct the host&apos;s devices.</source>
         <translation>%1 gibt es nicht: nvidia-smi listet %2 GPUs auf. Korrigieren Sie devices des Hosts.</translation>
+    </message>
+    <message>
+        <source>There is no %1: CUDA_VISIBLE_DEVICES is &apos;%3&apos;, which leaves %2 GPUs, numbered from 0. Correct the host&apos;s devices, or that variable.</source>
+        <translation>Es gibt kein %1: CUDA_VISIBLE_DEVICES ist &apos;%3&apos; und lässt %2 GPUs übrig, ab 0 nummeriert. Korrigieren Sie devices des Hosts oder diese Variable.</translation>
     </message>
 </context>
 <context>
@@ -3131,6 +3271,21 @@
     </message>
 </context>
 <context>
+    <name>nvidia_smi_failed</name>
+    <message>
+        <source>nvidia-smi failed: %1. Repair the driver, which after an update often takes a reboot.</source>
+        <translation>nvidia-smi ist fehlgeschlagen: %1. Reparieren Sie den Treiber; nach einem Update hilft oft ein Neustart.</translation>
+    </message>
+    <message>
+        <source>nvidia-smi failed: %1. Repair the driver, which after an update often takes a reboot. To train without a GPU, set the host&apos;s devices to cpu.</source>
+        <translation>nvidia-smi ist fehlgeschlagen: %1. Reparieren Sie den Treiber; nach einem Update hilft oft ein Neustart. Um ohne GPU zu trainieren, setzen Sie devices des Hosts auf cpu.</translation>
+    </message>
+    <message>
+        <source>nvidia-smi failed, so no build of PyTorch can be chosen: %1. Repair the driver. For a CPU build, set CUDA_VISIBLE_DEVICES to an empty text.</source>
+        <translation>nvidia-smi ist fehlgeschlagen, daher lässt sich kein PyTorch-Build wählen: %1. Reparieren Sie den Treiber. Für einen CPU-Build setzen Sie CUDA_VISIBLE_DEVICES auf einen leeren Text.</translation>
+    </message>
+</context>
+<context>
     <name>odd_space</name>
     <message>
         <source>This line has a non-breaking or invisible space, as text copied from a web page does. Use plain spaces.</source>
@@ -3183,12 +3338,16 @@
 <context>
     <name>out_of_memory</name>
     <message>
-        <source>Out of memory. Raise training.grad_accumulation, set the host&apos;s max_batch_size, or divide the model under model_parallel. PyTorch says: %1</source>
-        <translation>Nicht genug Speicher. Erhöhen Sie training.grad_accumulation, setzen Sie max_batch_size des Hosts oder teilen Sie das Modell unter model_parallel auf. PyTorch meldet: %1</translation>
+        <source>Out of memory, even for a single sample. Use a smaller model or shorter samples, or divide the model under model_parallel. %1</source>
+        <translation>Der Speicher reicht nicht einmal für ein einzelnes Beispiel. Nehmen Sie ein kleineres Modell oder kürzere Beispiele, oder teilen Sie das Modell unter model_parallel auf. %1</translation>
     </message>
     <message>
-        <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size. %1</source>
-        <translation>Nicht genug Speicher. Verwenden Sie kleinere Batches, training.grad_accumulation oder max_batch_size des Hosts. %1</translation>
+        <source>Paceline doesn&apos;t split the batch by itself, since that could change the result: %2. %1</source>
+        <translation>Paceline teilt den Batch nicht von selbst, da das das Ergebnis ändern könnte: %2. %1</translation>
+    </message>
+    <message>
+        <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size, or divide the model under model_parallel. %1</source>
+        <translation>Kein Speicher mehr. Nehmen Sie kleinere Batches, training.grad_accumulation oder max_batch_size des Hosts, oder teilen Sie das Modell unter model_parallel auf. %1</translation>
     </message>
 </context>
 <context>
@@ -4347,6 +4506,18 @@ Das Ende des Logs des Rangs auf %1:
         <source>BACK</source>
         <translation>ZURÜCK</translation>
     </message>
+    <message>
+        <source>Checked: %1</source>
+        <translation>Geprüft: %1</translation>
+    </message>
+    <message>
+        <source>Checks training on a host&apos;s GPUs against plain PyTorch, and prints a table.</source>
+        <translation>Prüft das Training auf den GPUs eines Hosts gegen reines PyTorch und gibt eine Tabelle aus.</translation>
+    </message>
+    <message>
+        <source>The interpreter to test, in place of the host&apos;s default</source>
+        <translation>Der zu prüfende Interpreter, anstelle der Vorgabe des Hosts</translation>
+    </message>
 </context>
 <context>
     <name>paceline::CollapsibleSection</name>
@@ -4917,6 +5088,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>in use by %1</source>
         <translation>belegt von %1</translation>
+    </message>
+    <message>
+        <source>nvidia-smi failed: %1. Repair the driver, or tick only the CPU.</source>
+        <translation>nvidia-smi ist fehlgeschlagen: %1. Reparieren Sie den Treiber, oder wählen Sie nur die CPU.</translation>
     </message>
 </context>
 <context>
@@ -6010,10 +6185,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Der Optimierer hat dieselben Optionen und Standardwerte wie in torch.optim</translation>
     </message>
     <message>
-        <source>The type in which the forward and backward passes compute. The weights stay fp32</source>
-        <translation>Der Typ, in dem Vorwärts- und Rückwärtsdurchlauf rechnen. Die Gewichte bleiben fp32</translation>
-    </message>
-    <message>
         <source>Gradient accumulation</source>
         <translation>Gradientenakkumulation</translation>
     </message>
@@ -6096,6 +6267,42 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>private encrypts the traffic between hosts, and finds a route through any firewall. trusted connects the ranks directly and without encryption, for a VPN or InfiniBand</source>
         <translation>private verschlüsselt den Datenverkehr zwischen den Hosts und findet eine Route durch jede Firewall. trusted verbindet die Ränge direkt und unverschlüsselt, für ein VPN oder InfiniBand</translation>
+    </message>
+    <message>
+        <source>Write in the background</source>
+        <translation>Im Hintergrund schreiben</translation>
+    </message>
+    <message>
+        <source>Trains on while a checkpoint is written, if the host has the memory for a copy of it</source>
+        <translation>Trainiert weiter, während ein Checkpoint geschrieben wird, sofern der Host Speicher für eine Kopie hat</translation>
+    </message>
+    <message>
+        <source>The type in which the forward and backward passes compute. The weights stay fp32. auto takes bf16 or fp16 if all devices compute fast in it</source>
+        <translation>Der Typ, in dem Vorwärts- und Rückwärtsdurchlauf rechnen. Die Gewichte bleiben fp32. auto nimmt bf16 oder fp16, wenn alle Geräte darin schnell rechnen</translation>
+    </message>
+    <message>
+        <source>Compile the model</source>
+        <translation>Modell kompilieren</translation>
+    </message>
+    <message>
+        <source>Runs the model through torch.compile. The first step then takes much longer</source>
+        <translation>Führt das Modell durch torch.compile aus. Der erste Schritt dauert dann viel länger</translation>
+    </message>
+    <message>
+        <source>TF32</source>
+        <translation>TF32</translation>
+    </message>
+    <message>
+        <source>Lets Ampere and newer GPUs round fp32 inputs to 10 bits, which is faster. auto keeps PyTorch&apos;s default: in convolutions, but not in matrix products</source>
+        <translation>Lässt GPUs ab Ampere fp32-Eingaben auf 10 Bit runden, was schneller ist. auto behält PyTorchs Vorgabe: bei Faltungen, aber nicht bei Matrixprodukten</translation>
+    </message>
+    <message>
+        <source>cuDNN benchmark</source>
+        <translation>cuDNN-Benchmark</translation>
+    </message>
+    <message>
+        <source>Lets cuDNN time its convolution algorithms for each new shape, and take the fastest</source>
+        <translation>Lässt cuDNN seine Faltungsalgorithmen für jede neue Form messen und den schnellsten nehmen</translation>
     </message>
 </context>
 <context>
@@ -9122,10 +9329,24 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>policy_too_large</name>
+    <message>
+        <source>%1 was not timed, since a GPU lacks the memory for it</source>
+        <translation>%1 wurde nicht gemessen, da einer GPU der Speicher dafür fehlt</translation>
+    </message>
+</context>
+<context>
     <name>pool_padding</name>
     <message>
         <source>A pool&apos;s padding may be at most half of its kernel. Lower it.</source>
         <translation>Das Padding einer Pooling-Schicht darf höchstens halb so groß sein wie ihr Kernel. Verringern Sie es.</translation>
+    </message>
+</context>
+<context>
+    <name>precision_chosen</name>
+    <message>
+        <source>The precision is %1, which suits all devices</source>
+        <translation>Die Genauigkeit ist %1, was zu allen Geräten passt</translation>
     </message>
 </context>
 <context>

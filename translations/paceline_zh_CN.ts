@@ -728,6 +728,13 @@
     </message>
 </context>
 <context>
+    <name>bf16_emulated</name>
+    <message>
+        <source>%1, %2, only emulates bf16, which is slow. Set training.precision to auto or fp16.</source>
+        <translation>%1（%2）只能模拟 bf16，速度很慢。请将 training.precision 设为 auto 或 fp16。</translation>
+    </message>
+</context>
+<context>
     <name>blow_up</name>
     <message>
         <source>Lower %1 to %2.</source>
@@ -838,6 +845,22 @@
         <source>Layer %1 is a %2, which cannot be split. Only built-in linear layers and transformer blocks can.</source>
         <translation>层 %1 是 %2，无法切分。只有内置的线性层和 Transformer 块可以切分。</translation>
     </message>
+    <message>
+        <source>the model has batch norm</source>
+        <translation>模型含有批归一化</translation>
+    </message>
+    <message>
+        <source>loss() gives %1 for a few samples, but %2 as the mean over two parts of them</source>
+        <translation>loss() 对若干样本得到 %1，而对其两部分取平均得到 %2</translation>
+    </message>
+    <message>
+        <source>each forward pass changes the buffer %1</source>
+        <translation>每次前向传播都会改变缓冲区 %1</translation>
+    </message>
+    <message>
+        <source>loss() failed when it was tried without gradients (%1)</source>
+        <translation>在无梯度的试运行中 loss() 失败（%1）</translation>
+    </message>
 </context>
 <context>
     <name>cannot_start</name>
@@ -899,6 +922,13 @@
     </message>
 </context>
 <context>
+    <name>chunks_split</name>
+    <message>
+        <source>The device ran out of memory in step %1. This rank now accumulates the same gradient over chunks of at most %2 samples. To start that way, set its host&apos;s max_batch_size.</source>
+        <translation>设备在第 %1 步内存不足。该 rank 现在分块累积相同的梯度，每块最多 %2 个样本。若要一开始就这样，请设置其主机的 max_batch_size。</translation>
+    </message>
+</context>
+<context>
     <name>clock_offset</name>
     <message>
         <source>Its clock is %1 ± %2 ms ahead; the timeline allows for that</source>
@@ -948,6 +978,13 @@
 %2</source>
         <translation>%1 失败：
 %2</translation>
+    </message>
+</context>
+<context>
+    <name>compile_divided</name>
+    <message>
+        <source>A model that is divided under model_parallel can&apos;t be compiled. Remove one of the two.</source>
+        <translation>在 model_parallel 下划分的模型无法编译。请删除其中一项。</translation>
     </message>
 </context>
 <context>
@@ -1352,6 +1389,13 @@
     </message>
 </context>
 <context>
+    <name>device_assert</name>
+    <message>
+        <source>A kernel&apos;s assertion failed on the GPU. Most often a label or a token ID is out of range. The rank&apos;s log names the kernel. To find the line, set CUDA_LAUNCH_BLOCKING to 1 in workload.runtime.env.</source>
+        <translation>GPU 上某个内核的断言失败。最常见的原因是标签或 token ID 越界。该 rank 的日志给出了内核名称。要定位到行，请在 workload.runtime.env 中将 CUDA_LAUNCH_BLOCKING 设为 1。</translation>
+    </message>
+</context>
+<context>
     <name>device_busy</name>
     <message>
         <source>%1 is in use by another run. Stop that run, or choose another device.</source>
@@ -1642,12 +1686,50 @@
         <source>cuda:%1, %2, is in use by %4, and is left alone</source>
         <translation>cuda:%1（%2）正被 %4 使用，不会占用它</translation>
     </message>
+    <message>
+        <source>All GPUs are in use, cuda:0 by %1. Try again when one is free.</source>
+        <translation>所有 GPU 都被占用，cuda:0 被 %1 占用。请在有空闲时重试。</translation>
+    </message>
+    <message>
+        <source>cuda:%1, %2, is in use by %3, so the run leaves it out. To share it, name it in the host&apos;s devices.</source>
+        <translation>cuda:%1（%2）正被 %3 使用，因此本次运行不使用它。若要共用，请在主机的 devices 中指定它。</translation>
+    </message>
+    <message>
+        <source>another program</source>
+        <translation>另一个程序</translation>
+    </message>
+    <message>
+        <source>%1</source>
+        <translation>%1</translation>
+    </message>
 </context>
 <context>
     <name>gpu_free</name>
     <message>
         <source>cuda:%1, %2, is free</source>
         <translation>cuda:%1（%2）空闲</translation>
+    </message>
+    <message>
+        <source>cuda:%1, %2, is free, apart from light use by %4</source>
+        <translation>cuda:%1（%2）空闲，仅被 %4 少量使用</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_memory</name>
+    <message>
+        <source>The run takes %2 of the %3 that are free on %1. A larger batch or longer samples may not fit. Set the host&apos;s max_batch_size.</source>
+        <translation>本次运行占用 %1 上 %3 空闲内存中的 %2。更大的批次或更长的样本可能放不下。请设置主机的 max_batch_size。</translation>
+    </message>
+    <message>
+        <source>The run takes %2 of the %3 that are free on %1</source>
+        <translation>本次运行占用 %1 上 %3 空闲内存中的 %2</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_shared</name>
+    <message>
+        <source>cuda:%1, %2, is also used by %3. That leaves the run less of its memory and time.</source>
+        <translation>cuda:%1（%2）同时被 %3 使用。本次运行可用的显存和时间会因此减少。</translation>
     </message>
 </context>
 <context>
@@ -1670,6 +1752,25 @@
     <message>
         <source>This PyTorch cannot use cuda:%1, %2: %3. The run doesn&apos;t need it.</source>
         <translation>此 PyTorch 无法使用 cuda:%1（%2）：%3。本次运行不需要它。</translation>
+    </message>
+    <message>
+        <source>The PyTorch of %1 is not built for the host&apos;s GPUs.</source>
+        <translation>%1 的 PyTorch 不是为该主机的 GPU 构建的。</translation>
+    </message>
+    <message>
+        <source>No build of PyTorch suits driver %1 with GPUs of compute capability %2. CUDA 12 needs driver 525 and capability 5.0, and CUDA 13 needs driver 580 and capability 7.5. Update the driver, or choose the GPUs with CUDA_VISIBLE_DEVICES. If that is empty, the CPU build is installed.</source>
+        <translation>没有适合驱动 %1 和计算能力为 %2 的 GPU 的 PyTorch 构建。CUDA 12 需要驱动 525 和计算能力 5.0，CUDA 13 需要驱动 580 和计算能力 7.5。请更新驱动，或用 CUDA_VISIBLE_DEVICES 选择 GPU。若该变量为空，则安装 CPU 构建。</translation>
+    </message>
+    <message>
+        <source>This PyTorch doesn&apos;t support the GPU or its driver: %1. Set the host&apos;s python to a build that does; &apos;paceline runtime install&apos; makes one.</source>
+        <translation>此 PyTorch 不支持该 GPU 或其驱动：%1。请将主机的 python 设为支持它的构建；&apos;paceline runtime install&apos; 可以创建一个。</translation>
+    </message>
+</context>
+<context>
+    <name>gpus_hidden</name>
+    <message>
+        <source>CUDA_VISIBLE_DEVICES is %1, which names none of its GPUs, so it trains on the CPU.</source>
+        <translation>CUDA_VISIBLE_DEVICES 为 %1，未指向它的任何 GPU，因此它在 CPU 上训练。</translation>
     </message>
 </context>
 <context>
@@ -2345,6 +2446,29 @@
     </message>
 </context>
 <context>
+    <name>nccl_unusable</name>
+    <message>
+        <source>%1 of %2 is a MIG instance, which NCCL doesn&apos;t support.</source>
+        <translation>%2 的 %1 是 MIG 实例，NCCL 不支持。</translation>
+    </message>
+    <message>
+        <source>%1 has NCCL %2, but %3 has NCCL %4, and NCCL refuses any difference. Install the same build of PyTorch on all hosts.</source>
+        <translation>%1 的 NCCL 是 %2，而 %3 的是 %4，NCCL 不接受任何版本差异。请在所有主机上安装相同的 PyTorch 构建。</translation>
+    </message>
+    <message>
+        <source>The run uses Gloo, which is slower than NCCL. %1</source>
+        <translation>本次运行使用 Gloo，它比 NCCL 慢。%1</translation>
+    </message>
+    <message>
+        <source>The script can use only Gloo. %1</source>
+        <translation>脚本只能使用 Gloo。%1</translation>
+    </message>
+    <message>
+        <source>%1 With ddp.backend: auto, the run uses Gloo.</source>
+        <translation>%1 使用 ddp.backend: auto 时，运行会改用 Gloo。</translation>
+    </message>
+</context>
+<context>
     <name>needs_image</name>
     <message>
         <source>%1 needs channels x height x width, but gets %2. Put it before flatten or linear.</source>
@@ -2364,6 +2488,10 @@
     <message>
         <source>The ranks would need another backend.</source>
         <translation>各 rank 需要改用其他后端。</translation>
+    </message>
+    <message>
+        <source>The ranks would need another precision.</source>
+        <translation>各 rank 将需要另一种精度。</translation>
     </message>
 </context>
 <context>
@@ -2495,6 +2623,10 @@
         <source>The PyTorch of %1 is built without CUDA, so it cannot use %2. Set the host&apos;s python to a CUDA build, or its devices to cpu.</source>
         <translation>%1 的 PyTorch 不带 CUDA，因此无法使用 %2。请将主机的 python 设为带 CUDA 的版本，或将其 devices 设为 cpu。</translation>
     </message>
+    <message>
+        <source>The PyTorch of %1 is built without CUDA. Name a CUDA build with --python, or run &apos;paceline runtime install&apos;.</source>
+        <translation>%1 的 PyTorch 构建时不含 CUDA。请用 --python 指定 CUDA 构建，或运行 &apos;paceline runtime install&apos;。</translation>
+    </message>
 </context>
 <context>
     <name>no_distributed</name>
@@ -2544,6 +2676,10 @@
     <message>
         <source>Cores: %1. No GPU</source>
         <translation>核心数：%1。无 GPU</translation>
+    </message>
+    <message>
+        <source>Cores: %1. nvidia-smi failed: %2</source>
+        <translation>核心数：%1。nvidia-smi 失败：%2</translation>
     </message>
 </context>
 <context>
@@ -2710,6 +2846,10 @@
     <message>
         <source>There is no %1: nvidia-smi lists %2 GPUs. Correct the host&apos;s devices.</source>
         <translation>没有 %1：nvidia-smi 列出了 %2 块 GPU。请更正主机的 devices。</translation>
+    </message>
+    <message>
+        <source>There is no %1: CUDA_VISIBLE_DEVICES is &apos;%3&apos;, which leaves %2 GPUs, numbered from 0. Correct the host&apos;s devices, or that variable.</source>
+        <translation>没有 %1：CUDA_VISIBLE_DEVICES 为 &apos;%3&apos;，只剩 %2 个 GPU，从 0 开始编号。请更正主机的 devices 或该变量。</translation>
     </message>
 </context>
 <context>
@@ -3131,6 +3271,21 @@
     </message>
 </context>
 <context>
+    <name>nvidia_smi_failed</name>
+    <message>
+        <source>nvidia-smi failed: %1. Repair the driver, which after an update often takes a reboot.</source>
+        <translation>nvidia-smi 失败：%1。请修复驱动；更新之后通常需要重启。</translation>
+    </message>
+    <message>
+        <source>nvidia-smi failed: %1. Repair the driver, which after an update often takes a reboot. To train without a GPU, set the host&apos;s devices to cpu.</source>
+        <translation>nvidia-smi 失败：%1。请修复驱动；更新之后通常需要重启。若要不用 GPU 训练，请将主机的 devices 设为 cpu。</translation>
+    </message>
+    <message>
+        <source>nvidia-smi failed, so no build of PyTorch can be chosen: %1. Repair the driver. For a CPU build, set CUDA_VISIBLE_DEVICES to an empty text.</source>
+        <translation>nvidia-smi 失败，因此无法选择 PyTorch 构建：%1。请修复驱动。若要 CPU 构建，请将 CUDA_VISIBLE_DEVICES 设为空。</translation>
+    </message>
+</context>
+<context>
     <name>odd_space</name>
     <message>
         <source>This line has a non-breaking or invisible space, as text copied from a web page does. Use plain spaces.</source>
@@ -3183,12 +3338,16 @@
 <context>
     <name>out_of_memory</name>
     <message>
-        <source>Out of memory. Raise training.grad_accumulation, set the host&apos;s max_batch_size, or divide the model under model_parallel. PyTorch says: %1</source>
-        <translation>内存不足。请调高 training.grad_accumulation、设置主机的 max_batch_size，或在 model_parallel 下划分模型。PyTorch 报告：%1</translation>
+        <source>Out of memory, even for a single sample. Use a smaller model or shorter samples, or divide the model under model_parallel. %1</source>
+        <translation>即使只有一个样本，内存也不足。请使用更小的模型或更短的样本，或在 model_parallel 下划分模型。%1</translation>
     </message>
     <message>
-        <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size. %1</source>
-        <translation>内存不足。请减小批次，或使用 training.grad_accumulation 或主机的 max_batch_size。%1</translation>
+        <source>Paceline doesn&apos;t split the batch by itself, since that could change the result: %2. %1</source>
+        <translation>Paceline 不会自行拆分批次，因为那可能改变结果：%2。%1</translation>
+    </message>
+    <message>
+        <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size, or divide the model under model_parallel. %1</source>
+        <translation>内存不足。请使用更小的批次、training.grad_accumulation 或主机的 max_batch_size，或在 model_parallel 下划分模型。%1</translation>
     </message>
 </context>
 <context>
@@ -4347,6 +4506,18 @@ The end of the rank&apos;s log on %1:
         <source>BACK</source>
         <translation>反向</translation>
     </message>
+    <message>
+        <source>Checked: %1</source>
+        <translation>已检查：%1</translation>
+    </message>
+    <message>
+        <source>Checks training on a host&apos;s GPUs against plain PyTorch, and prints a table.</source>
+        <translation>对照原生 PyTorch 检查主机 GPU 上的训练，并打印表格。</translation>
+    </message>
+    <message>
+        <source>The interpreter to test, in place of the host&apos;s default</source>
+        <translation>要测试的解释器，代替主机的默认解释器</translation>
+    </message>
 </context>
 <context>
     <name>paceline::CollapsibleSection</name>
@@ -4917,6 +5088,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>in use by %1</source>
         <translation>正被 %1 使用</translation>
+    </message>
+    <message>
+        <source>nvidia-smi failed: %1. Repair the driver, or tick only the CPU.</source>
+        <translation>nvidia-smi 失败：%1。请修复驱动，或只勾选 CPU。</translation>
     </message>
 </context>
 <context>
@@ -6010,10 +6185,6 @@ The end of the rank&apos;s log on %1:
         <translation>优化器的选项和默认值与 torch.optim 相同</translation>
     </message>
     <message>
-        <source>The type in which the forward and backward passes compute. The weights stay fp32</source>
-        <translation>前向和反向传播所用的数据类型。权重仍为 fp32</translation>
-    </message>
-    <message>
         <source>Gradient accumulation</source>
         <translation>梯度累积</translation>
     </message>
@@ -6096,6 +6267,42 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>private encrypts the traffic between hosts, and finds a route through any firewall. trusted connects the ranks directly and without encryption, for a VPN or InfiniBand</source>
         <translation>private 会加密主机之间的流量，并找到穿过防火墙的路由。trusted 让各 rank 不加密地直接连接，适用于 VPN 或 InfiniBand</translation>
+    </message>
+    <message>
+        <source>Write in the background</source>
+        <translation>在后台写入</translation>
+    </message>
+    <message>
+        <source>Trains on while a checkpoint is written, if the host has the memory for a copy of it</source>
+        <translation>若主机内存放得下副本，则在写入检查点时继续训练</translation>
+    </message>
+    <message>
+        <source>The type in which the forward and backward passes compute. The weights stay fp32. auto takes bf16 or fp16 if all devices compute fast in it</source>
+        <translation>前向和反向传播计算所用的类型。权重保持 fp32。若所有设备都能快速计算，auto 会选择 bf16 或 fp16</translation>
+    </message>
+    <message>
+        <source>Compile the model</source>
+        <translation>编译模型</translation>
+    </message>
+    <message>
+        <source>Runs the model through torch.compile. The first step then takes much longer</source>
+        <translation>通过 torch.compile 运行模型。第一步因此会慢很多</translation>
+    </message>
+    <message>
+        <source>TF32</source>
+        <translation>TF32</translation>
+    </message>
+    <message>
+        <source>Lets Ampere and newer GPUs round fp32 inputs to 10 bits, which is faster. auto keeps PyTorch&apos;s default: in convolutions, but not in matrix products</source>
+        <translation>允许 Ampere 及更新的 GPU 将 fp32 输入舍入到 10 位，速度更快。auto 保持 PyTorch 的默认值：用于卷积，不用于矩阵乘法</translation>
+    </message>
+    <message>
+        <source>cuDNN benchmark</source>
+        <translation>cuDNN 基准测试</translation>
+    </message>
+    <message>
+        <source>Lets cuDNN time its convolution algorithms for each new shape, and take the fastest</source>
+        <translation>让 cuDNN 对每种新形状测量其卷积算法，并选用最快的</translation>
     </message>
 </context>
 <context>
@@ -9122,10 +9329,24 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>policy_too_large</name>
+    <message>
+        <source>%1 was not timed, since a GPU lacks the memory for it</source>
+        <translation>未测量 %1，因为某个 GPU 的显存不够</translation>
+    </message>
+</context>
+<context>
     <name>pool_padding</name>
     <message>
         <source>A pool&apos;s padding may be at most half of its kernel. Lower it.</source>
         <translation>池化层的填充最多为核大小的一半。请调低。</translation>
+    </message>
+</context>
+<context>
+    <name>precision_chosen</name>
+    <message>
+        <source>The precision is %1, which suits all devices</source>
+        <translation>精度为 %1，适合所有设备</translation>
     </message>
 </context>
 <context>

@@ -29,15 +29,20 @@ struct CommandEntry {
 
 /// The help and the man page list the commands in this order.
 constexpr auto commandTable = std::to_array<CommandEntry>({
-    {"run", runCommand},         {"validate", validateCommand}, {"check", checkCommand},
-    {"plan", planCommand},       {"status", statusCommand},     {"list", listCommand},
-    {"watch", watchCommand},     {"logs", logsCommand},         {"stop", stopCommand},
-    {"resume", resumeCommand},   {"patch", patchCommand},       {"import", importCommand},
-    {"report", reportCommand},   {"chart", chartCommand},       {"export", exportCommand},
-    {"runtime", runtimeCommand}, {"files", filesCommand},       {"sweep", sweepCommand},
-    {"compare", compareCommand}, {"tag", tagCommand},           {"note", noteCommand},
-    {"clone", cloneCommand},     {"delete", deleteCommand},     {"demo", demoCommand},
-    {"schema", schemaCommand},   {"fetch", fetchCommand},       {"supervise", superviseCommand},
+    {"run", runCommand},           {"validate", validateCommand},
+    {"check", checkCommand},       {"plan", planCommand},
+    {"status", statusCommand},     {"list", listCommand},
+    {"watch", watchCommand},       {"logs", logsCommand},
+    {"stop", stopCommand},         {"resume", resumeCommand},
+    {"patch", patchCommand},       {"import", importCommand},
+    {"report", reportCommand},     {"chart", chartCommand},
+    {"export", exportCommand},     {"runtime", runtimeCommand},
+    {"selftest", selftestCommand}, {"files", filesCommand},
+    {"sweep", sweepCommand},       {"compare", compareCommand},
+    {"tag", tagCommand},           {"note", noteCommand},
+    {"clone", cloneCommand},       {"delete", deleteCommand},
+    {"demo", demoCommand},         {"schema", schemaCommand},
+    {"fetch", fetchCommand},       {"supervise", superviseCommand},
 });
 
 /// What the commands have declared.

@@ -14,7 +14,9 @@ struct MachineRequest {
     static constexpr std::string_view type = "describe_machine";
     using Reply = MachineFacts;
 
-    static void fields(auto& /*self*/, auto& /*field*/) {}
+    std::optional<Text> visibleDevices = {}; ///< It takes the place of the host's own CUDA_VISIBLE_DEVICES.
+
+    static void fields(auto& self, auto& field) { field("visible_devices", self.visibleDevices, Stored::OmitIfEmpty); }
 };
 
 /// Asks for the machine's load since the previous LoadRequest on this connection.

@@ -22,6 +22,6 @@ using AgentRequest = std::variant<
     GetFileRequest, RemoveFolderRequest, DescribeTreeRequest, ListingOrderRequest, MissingBlobsRequest,
     StoreBlobsRequest, AssembleFolderRequest, LaunchRanksRequest, SendOrderRequest, StopRanksRequest, PollRequest,
     ReleaseDataCopyRequest, ListOutputsRequest, ReadOutputsRequest, ListStorageRequest, DiscardStorageRequest,
-    StartRelayRequest, RouteRelayRequest, StopRelayRequest, MeasureRouteRequest, TryNcclRequest>;
+    StartRelayRequest, RouteRelayRequest, StopRelayRequest, MeasureRouteRequest, TryNcclRequest, SelfTestRequest>;
 
 } // namespace paceline

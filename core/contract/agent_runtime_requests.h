@@ -42,10 +42,12 @@ struct RuntimeRequest {
 
     Text python = {};               ///< An interpreter or its environment. Empty means the host's default.
     bool acceptsAnyVersion = false; ///< A script needs no engine, so its PyTorch may be old.
+    bool mustSuitGpus = false;      ///< It also fails if the build can't use the host's GPUs.
 
     static void fields(auto& self, auto& field) {
         field("python", self.python);
         field("accepts_any_version", self.acceptsAnyVersion);
+        field("must_suit_gpus", self.mustSuitGpus);
     }
 };
 
@@ -59,17 +61,31 @@ struct SetDefaultPythonRequest {
     static void fields(auto& self, auto& field) { field("python", self.python); }
 };
 
+/// The environment variables that a run adds to a host's own. They may hold secrets, so they must not be stored.
+struct RunVariables {
+    /// The run file's `env` for all hosts, and then for this host. `$NAME` and `~` are not expanded yet.
+    std::vector<Environment> layers = {};
+    Environment forwarded = {}; ///< The values of the variables in `workload.runtime.forward_env`.
+
+    static void fields(auto& self, auto& field) {
+        field("layers", self.layers);
+        field("forwarded", self.forwarded);
+    }
+};
+
 /// Loads PyTorch, and runs a small computation on some GPUs.
 struct InspectTorchRequest {
     static constexpr std::string_view type = "inspect_torch";
     using Reply = TorchInspection;
 
     Text python = {};
-    Texts gpus = {}; ///< The UUIDs of the GPUs to try.
+    Texts gpus = {};             ///< The UUIDs of the GPUs to try.
+    RunVariables variables = {}; ///< They may choose another NCCL.
 
     static void fields(auto& self, auto& field) {
         field("python", self.python);
         field("gpus", self.gpus);
+        field("variables", self.variables);
     }
 };
 
@@ -175,18 +191,6 @@ struct AdoptEngineRequest {
     }
 };
 
-/// The environment variables that a run adds to a host's own. They may hold secrets, so they must not be stored.
-struct RunVariables {
-    /// The run file's `env` for all hosts, and then for this host. `$NAME` and `~` are not expanded yet.
-    std::vector<Environment> layers = {};
-    Environment forwarded = {}; ///< The values of the variables in `workload.runtime.forward_env`.
-
-    static void fields(auto& self, auto& field) {
-        field("layers", self.layers);
-        field("forwarded", self.forwarded);
-    }
-};
-
 /// The folder with the packages that Paceline has installed for an interpreter.
 struct PackagesReply {
     Text folder = {};
@@ -250,6 +254,46 @@ struct ProjectModulesRequest {
         field("variables", self.variables);
         field("snapshot_files", self.snapshotFiles);
         field("roots", self.roots);
+    }
+};
+
+/// The result of one check of a self-test. Its texts are in English.
+struct SelfTestRow {
+    Text check = {};
+    Text ranks = {}; ///< Their devices and their backend.
+    bool passed = false;
+    Text summary = {}; ///< What was measured, or the error.
+    Text log = {};     ///< The end of the ranks' logs, after a failure.
+
+    static void fields(auto& self, auto& field) {
+        field("check", self.check);
+        field("ranks", self.ranks);
+        field("passed", self.passed);
+        field("summary", self.summary);
+        field("log", self.log);
+    }
+};
+
+/// The answer to a SelfTestRequest.
+struct SelfTestReply {
+    std::vector<SelfTestRow> rows = {};
+
+    static void fields(auto& self, auto& field) { field("rows", self.rows); }
+};
+
+/// Trains a small model on some GPUs, or on the CPU if there are none. It reports progress.
+struct SelfTestRequest {
+    static constexpr std::string_view type = "run_self_test";
+    using Reply = SelfTestReply;
+
+    Text python = {};
+    Text engine = {};
+    std::vector<GpuFacts> gpus = {};
+
+    static void fields(auto& self, auto& field) {
+        field("python", self.python);
+        field("engine", self.engine);
+        field("gpus", self.gpus);
     }
 };
 

@@ -52,6 +52,11 @@ struct GpuLoad {
     std::optional<double> watts = {};
     std::optional<double> celsius = {};
 
+    /// `index` is nvidia-smi's number, which CUDA_VISIBLE_DEVICES doesn't change. So it counts only without UUIDs.
+    [[nodiscard]] bool isGpu(const Text& gpuUuid, int gpuIndex) const {
+        return isSet(uuid) && isSet(gpuUuid) ? uuid == gpuUuid : index == gpuIndex;
+    }
+
     static void fields(auto& self, auto& field) {
         field("index", self.index);
         field("uuid", self.uuid, Stored::OmitIfEmpty);

@@ -6,18 +6,20 @@
 
 namespace paceline {
 
-/// One GPU, as nvidia-smi lists it.
+/// One GPU, or one MIG instance of a GPU.
 struct GpuFacts {
-    int index = 0;
+    int index = 0; ///< Its number among those that CUDA_VISIBLE_DEVICES leaves, or else nvidia-smi's number.
     Text uuid = {};
     Text name = {};
-    bool busy = false; ///< A program computes on it already.
-    Texts users = {};  ///< A description of each such program.
+    std::optional<int> capability = {}; ///< The compute capability, as 86 for 8.6. Old drivers don't report it.
+    bool busy = false;                  ///< Another run has it, or other programs take much of its memory or time.
+    Texts users = {};                   ///< A description of each program that computes on it, busy or not.
 
     static void fields(auto& self, auto& field) {
         field("index", self.index);
         field("uuid", self.uuid);
         field("name", self.name);
+        field("capability", self.capability, Stored::OmitIfEmpty);
         field("busy", self.busy);
         field("users", self.users);
     }
@@ -27,11 +29,15 @@ struct GpuFacts {
 struct MachineFacts {
     Text bootId = {}; ///< It is equal for two hosts that are one machine, and so must divide its cores.
     Text processor = {};
-    std::vector<int> cores = {}; ///< The cores that the agent may use.
+    std::vector<int> cores = {};      ///< The cores that the agent may use.
+    std::optional<int> cpuQuota = {}; ///< How many cores' worth of time its container allows, if that is fewer.
     int64_t memoryBytes = 0;
     std::vector<GpuFacts> gpus = {};
-    Text sshAddress = {};  ///< The host's end of the SSH connection.
-    Text nearAddress = {}; ///< The other end: the user's machine as the host sees it.
+    Text driver = {};     ///< The version of NVIDIA's driver.
+    Text gpuFailure = {}; ///< What nvidia-smi has printed, if it has failed. `gpus` then says nothing.
+    std::optional<Text> visibleDevices = {}; ///< CUDA_VISIBLE_DEVICES, if it is set.
+    Text sshAddress = {};                    ///< The host's end of the SSH connection.
+    Text nearAddress = {};                   ///< The other end: the user's machine as the host sees it.
     Texts addresses = {};
     Text architecture = {}; ///< As `uname -m` prints it.
     Text workdir = {};
@@ -41,8 +47,12 @@ struct MachineFacts {
         field("boot_id", self.bootId);
         field("processor", self.processor);
         field("cores", self.cores);
+        field("cpu_quota", self.cpuQuota, Stored::OmitIfEmpty);
         field("memory", self.memoryBytes);
         field("gpus", self.gpus);
+        field("driver", self.driver, Stored::OmitIfEmpty);
+        field("gpu_failure", self.gpuFailure, Stored::OmitIfEmpty);
+        field("visible_devices", self.visibleDevices, Stored::OmitIfEmpty);
         field("ssh_address", self.sshAddress, Stored::NullIfEmpty);
         field("near_address", self.nearAddress, Stored::NullIfEmpty);
         field("addresses", self.addresses);
@@ -107,7 +117,7 @@ struct HostFacts : MachineFacts, TorchEnvironment {
     std::map<Text, Text> projectModules = {};
     /// They are searched for only in a preflight, or if versions differ.
     std::vector<FoundEnvironment> environments = {};
-    std::optional<TorchInspection> inspection = {}; ///< Only a preflight has one.
+    std::optional<TorchInspection> inspection = {}; ///< Only a preflight has one, or a launch on several hosts' GPUs.
 
     /// False for a host that was not contacted, because it gets no rank.
     [[nodiscard]] bool isKnown() const { return isSet(name); }

@@ -184,8 +184,9 @@ struct LaunchSpec : RunLaunch, HostPlaces {
     /// The network interface that has `address`. The agent adds it, like the next.
     Text interface = {};
     std::optional<int> storeFd = {};
-    /// Of the rank's device. A rank adds it, like the next, to its copy in memory.
+    /// Of the rank's device. A rank adds it, like the next two, to its copy in memory.
     std::optional<double> freeBytes = {};
+    Text device = {};   ///< As the rank's process sees it: cpu or cuda:0.
     Text hardware = {}; ///< Ranks with the same text round alike.
     /// The path of the launch file itself, which a host's ranks use as a lock. A rank adds it to its copy in memory.
     Text launchFile = {};
@@ -198,6 +199,7 @@ struct LaunchSpec : RunLaunch, HostPlaces {
         field("interface", self.interface, Stored::NullIfEmpty);
         field("store_fd", self.storeFd, Stored::OmitIfEmpty);
         field("free_bytes", self.freeBytes, Stored::OmitIfEmpty);
+        field("device", self.device, Stored::OmitIfEmpty);
         field("hardware", self.hardware, Stored::OmitIfEmpty);
         field("file", self.launchFile, Stored::OmitIfEmpty);
     }

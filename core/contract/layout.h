@@ -18,7 +18,8 @@ struct RankLayout {
     Text deviceName = {}; ///< The model of its GPU or processor.
     Text gpu = {};        ///< The GPU's UUID. It is empty for a rank on the CPU.
     std::vector<int> cores = {};
-    double share = 0; ///< Its replica's first share of the work, on any scale.
+    std::optional<int> threads = {}; ///< It is set if a CPU quota allows fewer threads than the rank has cores.
+    double share = 0;                ///< Its replica's first share of the work, on any scale.
     std::optional<int64_t> maxBatchSize = {};
 
     [[nodiscard]] bool isOnGpu() const { return isSet(gpu); }
@@ -31,6 +32,7 @@ struct RankLayout {
         field("device_name", self.deviceName);
         field("gpu", self.gpu);
         field("cores", self.cores);
+        field("threads", self.threads, Stored::OmitIfEmpty);
         field("share", self.share);
         field("max_batch_size", self.maxBatchSize, Stored::OmitIfEmpty);
     }
@@ -39,6 +41,7 @@ struct RankLayout {
 /// The ranks of one attempt. planLayout() decides it, and the `launch` event stores it.
 struct Layout {
     Backend backend = Backend::Gloo;
+    std::optional<Precision> precision = {}; ///< It is set only if `training.precision` is `auto`.
     Rebalancing rebalancing = {};
     int64_t globalBatch = 0;
     double lrFactor = 1;                ///< What `ddp.lr_scale_ratio` multiplies the learning rate by.
@@ -56,6 +59,7 @@ struct Layout {
 
     static void fields(auto& self, auto& field) {
         field("backend", self.backend);
+        field("precision", self.precision, Stored::OmitIfEmpty);
         field("rebalancing", self.rebalancing);
         field("global_batch", self.globalBatch);
         field("lr_factor", self.lrFactor);

@@ -256,10 +256,12 @@ struct LayersProfiledEvent {
 struct TrialEvent {
     static constexpr std::string_view type = "trial";
 
-    /// What was timed: a policy, `collective`, `save`, or a rank `alone` or `beside` the others.
+    /// What was timed: a policy, `collective`, `save`, or a rank `alone` or `beside` the others. With `memory`, it
+    /// is no timing, and `bytes` is the peak on the rank's GPU under the run's own settings.
     Text name = {};
     double trainSeconds = 0;
     std::optional<int64_t> bytes = {};
+    std::optional<int64_t> usableBytes = {}; ///< Of the GPU. Only `memory` has it.
     std::optional<int64_t> samples = {};
     std::optional<int64_t> rounds = {};
     std::optional<int64_t> step = {};
@@ -269,6 +271,7 @@ struct TrialEvent {
         field("train_seconds", self.trainSeconds);
         field("bytes", self.bytes, Stored::OmitIfEmpty);
         field("samples", self.samples, Stored::OmitIfEmpty);
+        field("usable_bytes", self.usableBytes, Stored::OmitIfEmpty);
         field("rounds", self.rounds, Stored::OmitIfEmpty);
         field("step", self.step, Stored::OmitIfEmpty);
     }

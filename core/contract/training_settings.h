@@ -59,7 +59,10 @@ struct TrainingSettings {
     double lr = 0;
     SchedulerSettings scheduler = {};
     OptimizerSettings optimizer = {};
-    Precision precision = {};
+    OrAuto<Precision> precision = {}; ///< Layout::precision has what `auto` has come to.
+    bool compile = false;
+    OrAuto<bool> tf32 = {};
+    bool cudnnBenchmark = false;
     int64_t gradAccumulation = 1;
     int loaderWorkers = 0;
     Text initFrom = {};
@@ -70,6 +73,7 @@ struct TrainingSettings {
     int64_t evalEvery = 0;
     std::optional<int64_t> checkpointEverySteps = {};
     OrAuto<double> checkpointEveryMinutes = {};
+    bool checkpointInBackground = false;
     int64_t keepCheckpoints = 0;
     Text bestMetric = "val_loss"; ///< The settings that Paceline 0.1 stored lack this key.
     BestMode bestMode = {};
@@ -83,6 +87,9 @@ struct TrainingSettings {
         field("scheduler", self.scheduler);
         field("optimizer", self.optimizer);
         field("precision", self.precision);
+        field("compile", self.compile);
+        field("tf32", self.tf32);
+        field("cudnn_benchmark", self.cudnnBenchmark);
         field("grad_accumulation", self.gradAccumulation);
         field("loader_workers", self.loaderWorkers);
         field("init_from", self.initFrom, Stored::OmitIfEmpty);
@@ -93,6 +100,7 @@ struct TrainingSettings {
         field("eval_every", self.evalEvery);
         field("checkpoint_every_steps", self.checkpointEverySteps, Stored::OmitIfEmpty);
         field("checkpoint_every_minutes", self.checkpointEveryMinutes);
+        field("checkpoint_in_background", self.checkpointInBackground);
         field("keep_checkpoints", self.keepCheckpoints);
         field("best_metric", self.bestMetric);
         field("best_mode", self.bestMode);

@@ -26,6 +26,20 @@ inline const PolicyTraits& traitsOf(PolicyKind policy) {
     return table.at(static_cast<size_t>(policy));
 }
 
+/// How many values a rank keeps on its device for each trained one, for the gradient and for averaging.
+inline double workingCopies(PolicyKind policy, OuterOptimizer outer, Compression compression, bool hasSeveralReplicas) {
+    constexpr double compressionCopies = 1.5; // These are the residual, and the 16-bit values that are being sent.
+    const PolicyTraits& traits = traitsOf(policy);
+    double copies = 1; // This is the gradient.
+    if (traits.usesLocalSteps) {
+        copies += outer == OuterOptimizer::None ? 1 : 2; // These are the last average, and the outer momentum.
+    }
+    if (traits.averagesInBackground) {
+        copies += 2; // These are the replica's own change and the mean change, which outlast the round.
+    }
+    return hasSeveralReplicas && compression != Compression::None ? copies + compressionCopies : copies;
+}
+
 /// What a run trains: a built-in model, a Python workload, or a script that was written for torchrun.
 enum class WorkloadKind : uint8_t { Model, Python, Script };
 

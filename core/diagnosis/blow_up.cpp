@@ -174,7 +174,11 @@ Message notFiniteFindingPattern(const NotFiniteStep& evidence, bool grewBefore) 
 /// Chooses the remedy for a value that became NaN or infinite without any growth of the loss before it.
 void proposeForSuddenNotFinite(Diagnosis& diagnosis, const RunData& data) {
     const bool usesEngine = data.settings().workloadTraits().usesEngine;
-    if (usesEngine && data.settings().training.precision == Precision::Fp16) {
+    const std::optional<Precision>& chosenByAuto = data.state().layout.precision;
+    if (usesEngine && chosenByAuto == Precision::Fp16) { // A GPU is too old for bf16.
+        proposeSetting(diagnosis, message("blow_up", "fp16 overflows easily, so set %1 to %2."), "training.precision",
+                       "fp32");
+    } else if (usesEngine && data.settings().training.precision == Precision::Fp16) {
         proposeSetting(diagnosis, message("blow_up", "fp16 overflows easily, so set %1 to %2."), "training.precision",
                        "bf16");
     } else if (diagnosis.step == 1) {

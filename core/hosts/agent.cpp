@@ -51,15 +51,19 @@ const QByteArray& agentPackageLine() {
 }
 
 /// A command that starts Python, and has it run a program from standard input: first a line with the program's length,
-/// and then its text. It tries python3, and then the host's `python` setting or Paceline's own environment.
+/// and then its text. It takes python3 if that is 3.8 or newer, and otherwise the host's `python` setting or
+/// Paceline's own environment.
 QStringList bootstrapCommand(const QString& hostPython) {
-    // $1 is `runInput`, and $2 is `fallbackPython`. The `case` expands a leading ~/, which ${p#??} cuts off.
+    // $1 is `runInput`, $2 is `fallbackPython`, and $3 is `checkVersion`. The `case` expands a leading ~/, which
+    // ${p#??} cuts off.
     const QString findPython =
         R"(for p in python3 "$2"; do case $p in "~/"*) p=$HOME/${p#??};; esac; )"
-        R"(command -v "$p" >/dev/null && exec "$p" -I -c "$1"; done; echo "python3 was not found" >&2)";
+        R"([ -d "$p" ] && p=$p/bin/python; "$p" -I -S -c "$3" </dev/null >/dev/null 2>&1 && exec "$p" -I -c "$1"; done; )"
+        R"(echo "python3 was not found, or is older than 3.8" >&2)";
+    const QString checkVersion = "import sys; sys.exit(sys.hexversion < 0x3080000)";
     const QString runInput = "import sys; exec(sys.stdin.buffer.read(int(sys.stdin.buffer.readline())))";
     const QString fallbackPython = hostPython.isEmpty() ? "~/.local/share/paceline/env/bin/python" : hostPython;
-    return {"sh", "-c", findPython, "paceline-agent", runInput, fallbackPython};
+    return {"sh", "-c", findPython, "paceline-agent", runInput, fallbackPython, checkVersion};
 }
 
 } // namespace

@@ -1,12 +1,11 @@
 #include "core/hosts/layout.h"
 
+#include "core/hosts/gpu_choices.h"
 #include "core/hosts/runtime_setup.h"
 #include "core/runfile/fields/cluster_names.h"
 #include "core/runfile/validation/parallel_settings.h"
 #include "core/runfile/validation/rank_rules.h"
 #include "core/training/schedule/sample_order.h"
-
-#include <QSet>
 
 #include <algorithm>
 #include <map>
@@ -29,6 +28,7 @@ QList<DeviceName> chooseHostDevices(const HostSpec& host, const HostFacts& facts
         devices.append(DeviceName::parse(name));
     }
     if (devices.isEmpty() && !cpuOnly) {
+        requireGpuListing(host.name, facts);
         for (const GpuFacts& gpu : facts.gpus) {
             if (!gpu.busy) {
                 devices.append(DeviceName{gpu.index, {}});
@@ -59,8 +59,17 @@ QList<DeviceSlot> listDeviceSlots(const Settings& settings, const std::vector<Ho
 
 /// Looks up the slot's GPU. Throws a HostFailure if the host lacks it, or if the host's PyTorch can't use it.
 const GpuFacts& requireUsableGpu(const DeviceSlot& slot) {
+    requireGpuListing(slot.host->name, *slot.facts);
     const std::vector<GpuFacts>& gpus = slot.facts->gpus;
     const auto gpu = std::ranges::find(gpus, slot.device.gpu.value_or(-1), &GpuFacts::index);
+    if (const std::optional<QString>& visible = slot.facts->visibleDevices; gpu == gpus.end() && visible) {
+        throw HostFailure(slot.host->name,
+                          message("no_such_gpu", "There is no %1: CUDA_VISIBLE_DEVICES is '%3', which leaves %2 GPUs, "
+                                                 "numbered from 0. Correct the host's devices, or that variable.")
+                              .arg(slot.device.text())
+                              .arg(gpus.size())
+                              .arg(*visible));
+    }
     if (gpu == gpus.end()) {
         throw HostFailure(
             slot.host->name,
@@ -113,6 +122,21 @@ QList<Cores> assignRankCores(const QList<DeviceSlot>& deviceSlots) {
     return coresByRank;
 }
 
+/// Under a CPU quota, more threads than that would only be throttled. The ranks of one machine share it evenly. They
+/// keep all their cores, since other containers may be busy on any of them.
+std::optional<int> threadsWithinQuota(const DeviceSlot& slot, const Cores& cores,
+                                      const QList<DeviceSlot>& deviceSlots) {
+    const std::optional<int>& quota = slot.facts->cpuQuota;
+    if (!quota) {
+        return std::nullopt;
+    }
+    const auto sharesQuota = [&](const DeviceSlot& other) {
+        return other.facts->bootId == slot.facts->bootId && other.facts->cpuQuota == quota;
+    };
+    const int threads = std::max(1, *quota / static_cast<int>(std::ranges::count_if(deviceSlots, sharesQuota)));
+    return threads < std::ssize(cores) ? std::optional(threads) : std::nullopt;
+}
+
 /// The share of the work that a rank's replica starts with. Only the ratios between the shares matter.
 double initialRankShare(const Settings& settings, const ParallelSpec& spec, int rank) {
     const auto replicaOf = [&](int member) {
@@ -163,22 +187,6 @@ void checkSettingsFitDevices(const Settings& settings, const QList<DeviceSlot>& 
     }
 }
 
-/// NCCL needs a GPU of its own for every rank. Otherwise the collectives go through host memory, with Gloo.
-Backend chooseLayoutBackend(Backend requested, const std::vector<RankLayout>& ranks) {
-    QSet<QString> gpus;
-    for (const RankLayout& rank : ranks) {
-        if (rank.isOnGpu()) {
-            gpus.insert(rank.gpu);
-        }
-    }
-    const bool eachRankHasOwnGpu = gpus.size() == std::ssize(ranks);
-    if (requested == Backend::Nccl && !eachRankHasOwnGpu) {
-        throw Failure(message("gpu_twice", "Two hosts name the same GPU, but NCCL ranks cannot share one. Name it "
-                                           "once."));
-    }
-    return eachRankHasOwnGpu && requested != Backend::Gloo ? Backend::Nccl : Backend::Gloo;
-}
-
 /// Throws a HostFailure unless all ranks have the first rank's minor version of PyTorch. If the host has another
 /// environment with that version, the message names it.
 void checkSameTorchVersion(const QList<DeviceSlot>& deviceSlots) {
@@ -216,6 +224,7 @@ std::vector<RankLayout> layOutRanks(const Settings& settings, const QList<Device
                           .device = slot.device.text(),
                           .deviceName = slot.facts->processor,
                           .cores = coresByRank[rank],
+                          .threads = threadsWithinQuota(slot, coresByRank[rank], deviceSlots),
                           .share = initialRankShare(settings, spec, rank),
                           .maxBatchSize = slot.host->maxBatchSize};
         if (slot.device.gpu) {
@@ -244,7 +253,10 @@ Layout planLayout(const Settings& settings, const std::vector<HostFacts>& facts,
 
     Layout layout;
     layout.ranks = layOutRanks(settings, deviceSlots, spec);
-    layout.backend = chooseLayoutBackend(settings.ddp.backend, layout.ranks);
+    layout.backend = chooseBackend(settings.ddp.backend, layout.ranks, facts);
+    if (settings.workloadTraits().usesEngine && !settings.training.precision) {
+        layout.precision = fastestCommonPrecision(layout.ranks, facts);
+    }
     layout.rebalancing = rebalancingOf(settings);
     layout.globalBatch = carried.globalBatch.value_or(globalBatchOf(settings, std::ssize(spec.replicas)));
     // With a ratio of 1, this is the linear scaling rule: the learning rate grows with the number of replicas.
@@ -260,8 +272,8 @@ Layout planLayout(const Settings& settings, const std::vector<HostFacts>& facts,
     return layout;
 }
 
-void checkDevices(const HostSpec& host, const HostFacts& facts) {
-    for (const DeviceName& device : chooseHostDevices(host, facts, /*cpuOnly=*/false)) {
+void checkDevices(const HostSpec& host, const HostFacts& facts, bool cpuOnly) {
+    for (const DeviceName& device : chooseHostDevices(host, facts, cpuOnly)) {
         const DeviceSlot slot{.host = &host, .facts = &facts, .device = device};
         checkPinnedCoresExist(slot);
         const bool isNamedGpu = device.gpu && host.devices;
@@ -278,6 +290,9 @@ Layout extendLayout(Layout layout, const Settings& settings, const std::vector<H
     const Layout withAllHosts = planLayout(settings, facts, {.globalBatch = layout.globalBatch});
     if (withAllHosts.backend != layout.backend) {
         throw Failure(message("needs_restart", "The ranks would need another backend."));
+    }
+    if (withAllHosts.precision != layout.precision) {
+        throw Failure(message("needs_restart", "The ranks would need another precision."));
     }
     for (const RankLayout& rank : withAllHosts.ranks) {
         if (rank.hostIndex >= firstAddedHost) {

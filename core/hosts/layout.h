@@ -18,7 +18,7 @@ Layout planLayout(const Settings& settings, const std::vector<HostFacts>& facts,
                   bool profilesLayers = false);
 
 /// Throws the HostFailure that planLayout() would throw for this one host's devices.
-void checkDevices(const HostSpec& host, const HostFacts& facts);
+void checkDevices(const HostSpec& host, const HostFacts& facts, bool cpuOnly = false);
 
 /// Adds ranks to the layout of a running attempt, for the hosts from index `firstAddedHost` on. Throws a Failure if
 /// they can't join without a restart.

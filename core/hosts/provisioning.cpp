@@ -88,6 +88,14 @@ private:
 
 } // namespace
 
+MachineRequest machineRequestFor(const HostSpec& host, const Environment& envOfAllHosts) {
+    const QString name = "CUDA_VISIBLE_DEVICES";
+    const Environment& env = host.env.contains(name) ? host.env : envOfAllHosts;
+    // A value such as $LOCAL_RANK belongs to a rank, and Paceline gives each rank its GPU anyway.
+    const bool choosesGpus = env.contains(name) && !env.at(name).contains('$');
+    return {.visibleDevices = choosesGpus ? std::optional(env.at(name)) : std::nullopt};
+}
+
 void provideEngine(Agent& agent, const RuntimeFacts& runtime, const OnActivity& onActivity) {
     if (runtime.engineBuilt || tryCopyingEngine(agent, runtime, onActivity)) {
         return;

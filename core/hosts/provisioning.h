@@ -12,6 +12,9 @@ namespace paceline {
 /// Receives a line for the user about what is being done.
 using OnActivity = std::function<void(const Message&)>;
 
+/// The request for a host's facts. It obeys a CUDA_VISIBLE_DEVICES in the host's `env`, or else in that of all hosts.
+MachineRequest machineRequestFor(const HostSpec& host, const Environment& envOfAllHosts = {});
+
 /// Makes sure that a PyTorch environment has its engine. If it has none, this machine's build is copied, provided that
 /// the fingerprints match and the copy can be imported there. Otherwise the engine is compiled on the host.
 void provideEngine(Agent& agent, const RuntimeFacts& runtime, const OnActivity& onActivity);

@@ -36,10 +36,10 @@ private:
         }
     }
 
-    /// Returns nothing if the agent's host has no usable PyTorch.
-    static std::optional<RuntimeFacts> findDefaultRuntime(Agent& agent) {
+    /// Returns nothing if the agent's host has no PyTorch that meets the request.
+    static std::optional<RuntimeFacts> findRuntime(Agent& agent, const RuntimeRequest& request = {}) {
         try {
-            return agent.call(RuntimeRequest{});
+            return agent.call(request);
         } catch (const Failure& failure) {
             if (failure.reason().code == "link_lost") {
                 throw;
@@ -48,12 +48,13 @@ private:
         }
     }
 
-    /// Returns an interpreter on the host whose PyTorch has this machine's minor version. The host's default is tried
-    /// first. If this machine has no PyTorch, the host keeps its default, or else gets the pinned version.
+    /// Returns an interpreter on the host whose PyTorch has this machine's minor version, and suits the host's GPUs.
+    /// The host's default is tried first. If this machine has no PyTorch, the host keeps its default, or else gets the
+    /// pinned version.
     QString findOrInstallMatchingEnvironment() {
-        const std::optional<RuntimeFacts> local = findDefaultRuntime(localAgent_);
+        const std::optional<RuntimeFacts> local = findRuntime(localAgent_);
         const std::vector<FoundEnvironment> others = hostAgent_.call(FindEnvironmentsRequest{}).environments;
-        const std::optional<RuntimeFacts> hostDefault = findDefaultRuntime(hostAgent_);
+        const std::optional<RuntimeFacts> hostDefault = findRuntime(hostAgent_, {.mustSuitGpus = true});
         const auto matchesLocal = [&](const QString& torch) {
             return local && minorVersion(torch) == minorVersion(local->torch);
         };
@@ -61,7 +62,7 @@ private:
             return hostDefault->python;
         }
         for (const FoundEnvironment& other : others) {
-            if (matchesLocal(other.torch)) {
+            if (matchesLocal(other.torch) && findRuntime(hostAgent_, {.python = other.python, .mustSuitGpus = true})) {
                 return other.python;
             }
         }
@@ -80,7 +81,7 @@ private:
             return;
         }
         const QString architecture = hostAgent_.call(MachineRequest{}).architecture;
-        const std::optional<RuntimeFacts> local = findDefaultRuntime(localAgent_);
+        const std::optional<RuntimeFacts> local = findRuntime(localAgent_);
         const FetchMicromambaRequest request{.architecture = architecture, .python = local ? local->python : "python3"};
         try {
             const QString micromamba = localAgent_.call(request, reportProgress_).path;

@@ -21,12 +21,14 @@ Finding::Topic topicOfIncident(const QString& kind) {
           "host_key_changed", "host_key_type"}},
         {PyTorch, {"no_python", "no_torch", "old_torch", "torch_differs", "no_compiler", "command_failed"}},
         {Packages, {"packages_missing"}},
-        {Devices, {"no_cuda", "no_such_gpu", "no_such_core", "device_busy", "device_failed", "gpu_twice"}},
+        {Devices,
+         {"no_cuda", "no_such_gpu", "no_such_core", "device_busy", "device_failed", "gpu_twice", "gpu_unsupported",
+          "gpus_hidden", "nvidia_smi_failed", "bf16_emulated", "chunks_split"}},
         {Disk, {"disk_full", "cannot_write", "host_error"}},
         {Data, {"data_missing", "data_differs", "manifest_mismatch", "copy_damaged", "secrets_left_out"}},
         {Network,
-         {"no_address", "bad_address", "no_route", "no_private_network", "nccl_failed", "bad_signature", "partitioned",
-          "stalled", "peer_lost"}}};
+         {"no_address", "bad_address", "no_route", "no_private_network", "nccl_failed", "nccl_unusable",
+          "bad_signature", "partitioned", "stalled", "peer_lost"}}};
     for (const auto& [topic, kinds] : kindsByTopic) {
         if (kinds.contains(kind)) {
             return topic;
@@ -70,6 +72,16 @@ void addWholeRunFindings(const TrialRecord& record, QList<Finding>& findings) {
                          .text = message("trial_save", "A checkpoint has %1, and takes %2 to save")
                                      .arg(bytesText(checkpoint->bytes.value_or(0)))
                                      .arg(durationText(checkpoint->trainSeconds))});
+    }
+    for (const TrainingMode mode : {TrainingMode::Cadence, TrainingMode::Async}) {
+        const bool isSkipped = state.stage() == RunStage::Finished && !record.trainingTimings.contains(mode) &&
+                               record.trainingTimings.contains(TrainingMode::Sync);
+        if (isSkipped) {
+            findings.append(
+                {.topic = Finding::Topic::Devices,
+                 .text = message("policy_too_large", "%1 was not timed, since a GPU lacks the memory for it")
+                             .arg(spellingOf(mode))});
+        }
     }
     if (const std::optional<Message> notice = stayAwakeNotice(state.links())) {
         findings.append({.topic = Finding::Topic::Network, .text = *notice, .level = Finding::Level::Warning});

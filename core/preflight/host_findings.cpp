@@ -1,5 +1,6 @@
 #include "core/preflight/host_findings.h"
 
+#include "core/hosts/gpu_choices.h"
 #include "core/runfile/fields/cluster_names.h"
 #include "core/support/number_text.h"
 
@@ -87,8 +88,28 @@ void HostFindings::addDevices() {
         addGpu(gpu, isWanted, takesAnyFreeGpu);
     }
     if (facts_.gpus.empty()) {
-        add(Finding::Topic::Devices, message("no_gpu", "Cores: %1. No GPU").arg(facts_.cores.size()));
+        Message text = facts_.gpuFailure.isEmpty() ? message("no_gpu", "Cores: %1. No GPU")
+                                                   : message("no_gpu", "Cores: %1. nvidia-smi failed: %2");
+        add(Finding::Topic::Devices,
+            std::move(text).arg(facts_.cpuQuota.value_or(facts_.cores.size())).arg(facts_.gpuFailure));
     }
+    for (const RankState& rank : record_.data.state().ranks) {
+        if (rank.host == host_.name && record_.gpuMemory.contains(rank.rank)) {
+            addGpuMemory(rank.device, record_.gpuMemory[rank.rank]);
+        }
+    }
+}
+
+void HostFindings::addGpuMemory(const QString& device, const TrialEvent& memory) {
+    constexpr double tightFraction = 0.9;
+    const auto peakBytes = static_cast<double>(memory.bytes.value_or(0));
+    const auto usableBytes = static_cast<double>(memory.usableBytes.value_or(0));
+    const bool isTight = peakBytes > tightFraction * usableBytes;
+    Message text = isTight ? message("gpu_memory", "The run takes %2 of the %3 that are free on %1. A larger batch "
+                                                   "or longer samples may not fit. Set the host's max_batch_size.")
+                           : message("gpu_memory", "The run takes %2 of the %3 that are free on %1");
+    add(Finding::Topic::Devices, std::move(text).arg(device).arg(bytesText(peakBytes)).arg(bytesText(usableBytes)),
+        isTight ? Finding::Level::Warning : Finding::Level::Good);
 }
 
 void HostFindings::addGpu(const GpuFacts& gpu, bool isWanted, bool takesAnyFreeGpu) {
@@ -111,11 +132,13 @@ void HostFindings::addGpu(const GpuFacts& gpu, bool isWanted, bool takesAnyFreeG
         text = message("gpu_busy", "cuda:%1, %2, is in use by %4, and is left alone");
         // With `devices: auto`, the user may be counting on this GPU.
         level = takesAnyFreeGpu ? Finding::Level::Warning : Finding::Level::Good;
+    } else if (!gpu.users.isEmpty()) {
+        text = message("gpu_free", "cuda:%1, %2, is free, apart from light use by %4");
     } else {
         text = message("gpu_free", "cuda:%1, %2, is free");
     }
     add(Finding::Topic::Devices,
-        std::move(text).arg(gpu.index).arg(gpu.name).arg(error.value_or(QString())).arg(gpu.users.join(", ")), level);
+        std::move(text).arg(gpu.index).arg(gpu.name).arg(error.value_or(QString())).arg(gpuUsers(gpu)), level);
 }
 
 void HostFindings::addDisk() {

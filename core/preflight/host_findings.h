@@ -20,6 +20,7 @@ private:
     void addPackages();
     void addDevices();
     void addGpu(const GpuFacts& gpu, bool isWanted, bool takesAnyFreeGpu);
+    void addGpuMemory(const QString& device, const TrialEvent& memory);
     void addDisk();
     void addData();
     void addClock();

@@ -61,7 +61,7 @@ public:
         TrainingSpeed speed{.secondsPerSample = timing.trainSeconds / samples,
                             .roundsPerSample = static_cast<double>(timing.rounds.value_or(0)) / samples};
         const PolicyTraits& traits = traitsOf(policy);
-        if (traits.usesLocalSteps) {
+        if (traits.usesLocalSteps && samples > 0) {
             speed = forecastLocalSgd(clusterWithDrift(mode), traits.averagesInBackground, speed);
         }
         return {.mode = mode,
@@ -222,6 +222,10 @@ Prediction::Prediction(const TrialRecord& record) {
                  predictor.forecast(PolicyKind::Sync, Rebalancing::Always, message("forecast", "sync, progressive")),
                  predictor.forecast(PolicyKind::Cadence, Rebalancing::Always, message("forecast", "cadence")),
                  predictor.forecast(PolicyKind::Async, Rebalancing::Always, message("forecast", "async")), solo};
+    // The trial leaves out a policy for which a GPU lacks the memory.
+    forecasts.removeIf([&](const Forecast& forecast) {
+        return forecast.mode != TrainingMode::Solo && !record.trainingTimings.contains(forecast.mode);
+    });
     const double chosenSpeed = std::ranges::find(forecasts, true, &Forecast::chosen)->samplesPerSecond;
     slowingHosts = findSlowingHosts(predictor, state, chosenSpeed);
     advice = adviseFasterMode(forecasts, chosenSpeed, fastest.rank);

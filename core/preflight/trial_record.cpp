@@ -53,6 +53,8 @@ void TrialRecord::addTiming(int rank, const TrialEvent& timing) {
         allReduceTiming = timing;
     } else if (timing.name == "save") {
         checkpointTiming = timing;
+    } else if (timing.name == "memory") {
+        gpuMemory[rank] = timing;
     } else if (modesByTimingName.contains(timing.name)) {
         trainingTimings[modesByTimingName[timing.name]] = timing;
     }

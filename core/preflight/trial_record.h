@@ -47,6 +47,7 @@ struct TrialRecord {
     std::map<TrainingMode, TrialEvent> trainingTimings; ///< The timings of all ranks training together.
     std::optional<TrialEvent> allReduceTiming;
     std::optional<TrialEvent> checkpointTiming;
+    QMap<int, TrialEvent> gpuMemory; ///< By rank.
 
     /// It is set only if the ranks profiled the layers, which they do instead of timing the training.
     std::optional<LayersProfiledEvent> layerProfile;

@@ -1,6 +1,7 @@
 // The part of Cluster that launches an attempt's ranks, and that adds hosts to a running attempt. It runs on the
 // Supervisor's worker thread.
 
+#include "core/hosts/gpu_choices.h"
 #include "core/hosts/layout.h"
 #include "core/network/credentials.h"
 #include "core/snapshot/host_pythons.h"
@@ -106,8 +107,10 @@ LaunchEvent Cluster::planLaunch(RunnerList& hosts) {
     if (attempt_.isTrial()) {
         attempt_.log.add(HostsProbedEvent{.hosts = event.hosts});
         // planLayout() would stop at the first host whose devices are wrong, but a preflight reports them all.
+        const bool cpuOnly = attempt_.settings().workload.supportedWorkload.resourceClass == ResourceClass::Cpu;
         for (const HostRunner* host : hosts) {
-            failOnFailureOf([&] { checkDevices(host->spec(), event.hosts.at(static_cast<size_t>(host->index()))); });
+            const HostFacts& facts = event.hosts.at(static_cast<size_t>(host->index()));
+            failOnFailureOf([&] { checkDevices(host->spec(), facts, cpuOnly); });
         }
     }
     if (!failed_) {
@@ -115,6 +118,13 @@ LaunchEvent Cluster::planLaunch(RunnerList& hosts) {
             const AttemptEvent& request = attempt_.request;
             event.layout = planLayout(request.settings, event.hosts, request.carried, request.profilesLayers);
             hosts = hostsWithRanks(hosts, event.layout);
+            for (const IncidentEvent& warning : deviceWarnings(request.settings, event, attempt_.isTrial())) {
+                attempt_.log.add(warning);
+            }
+            if (const std::optional<Precision>& precision = event.layout.precision) {
+                Message note = message("precision_chosen", "The precision is %1, which suits all devices");
+                attempt_.log.add(ActivityEvent{.message = std::move(note).arg(spellingOf(*precision))});
+            }
         });
     }
     return event;

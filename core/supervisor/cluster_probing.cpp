@@ -108,25 +108,32 @@ HostFacts Cluster::leaveOut(const HostRunner& host) {
     return facts;
 }
 
-/// Adds the facts that take too long to collect at every launch. A preflight loads PyTorch and tries the GPUs. The
-/// hosts' other environments are also listed if their PyTorch versions differ, so that the error can suggest one.
-/// Gathers the hosts' facts.
+/// Adds the facts that take too long to collect at every launch. A preflight loads PyTorch and tries the GPUs. A launch
+/// on several hosts' GPUs loads it too, for NCCL's version. The hosts' other environments are listed if their PyTorch
+/// versions differ, so that the error can suggest one.
+///
 /// Without `onFailure` a host's failure is thrown, so that a request to add hosts is refused and the run goes on.
 void Cluster::inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& facts, const OnFailure& onFailure) {
     QSet<QString> torchVersions;
+    bool mayUseNccl = hosts.size() > 1 && attempt_.settings().ddp.backend != Backend::Gloo;
     for (const HostRunner* host : hosts) {
-        torchVersions << minorVersion(facts.at(static_cast<size_t>(host->index())).torch);
+        const HostFacts& hostFacts = facts.at(static_cast<size_t>(host->index()));
+        torchVersions << minorVersion(hostFacts.torch);
+        mayUseNccl &= !hostFacts.gpus.empty() && !hostFacts.cuda.isEmpty();
     }
     const bool isTrial = attempt_.isTrial();
-    if (!isTrial && torchVersions.size() <= 1) {
+    const bool listsEnvironments = isTrial || torchVersions.size() > 1;
+    if (!listsEnvironments && !mayUseNccl) {
         return;
     }
-    const auto inspect = [facts, isTrial](Agent& agent, HostSetup& setup) {
+    const auto inspect = [facts, isTrial, listsEnvironments, mayUseNccl](Agent& agent, HostSetup& setup) {
         HostFacts hostFacts = facts.at(static_cast<size_t>(setup.index()));
-        hostFacts.environments = agent.call(FindEnvironmentsRequest{}).environments;
-        if (isTrial) {
-            hostFacts.inspection = agent.call(
-                InspectTorchRequest{.python = hostFacts.python, .gpus = gpusToInspect(setup.spec(), hostFacts)});
+        if (listsEnvironments) {
+            hostFacts.environments = agent.call(FindEnvironmentsRequest{}).environments;
+        }
+        if (isTrial || mayUseNccl) {
+            hostFacts.inspection =
+                setup.inspectTorch(agent, isTrial ? gpusToInspect(setup.spec(), hostFacts) : QStringList());
         }
         return hostFacts;
     };

@@ -39,6 +39,20 @@ cluster: {hosts: [{name: a, devices: [)" +
     }
 
 private Q_SLOTS:
+    /// tests/gpu measures the same figures on the device.
+    void plansCountTheTrueBytesForEachParameter() {
+        const auto bytesWith = [](const QStringList& overrides) {
+            const QString text = runFileWith("pipeline_config: {num_stages: 2}", "cpu, cpu, cpu, cpu");
+            const ParallelSpec spec = configOf(text, overrides).planned->plan.spec;
+            return 4 * (1 + spec.optimizerCopies + spec.workingCopies);
+        };
+        QCOMPARE(bytesWith({}), 16);
+        QCOMPARE(bytesWith({"ddp.compression=bf16"}), 22);
+        QCOMPARE(bytesWith({"ddp.policy=cadence"}), 20);
+        QCOMPARE(bytesWith({"ddp.policy=cadence", "ddp.outer.type=diloco"}), 24);
+        QCOMPARE(bytesWith({"ddp.policy=async"}), 28);
+    }
+
     void layouts_data() {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("expected");

@@ -1,5 +1,7 @@
 #include "ui/hosts/device_table.h"
 
+#include "core/hosts/gpu_choices.h"
+#include "core/support/wording.h"
 #include "ui/widgets/form_parts.h"
 
 #include <QCheckBox>
@@ -22,14 +24,22 @@ protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
-/// Finds a GPU in the agent's MachineFacts or MachineLoad. Returns null if the reply hasn't arrived, or lacks the GPU.
-template <typename Gpu, typename Reply>
-const Gpu* findGpuInReply(const std::optional<Reply>& reply, int index) {
-    if (!reply) {
+/// Returns null if the host hasn't answered yet, or lacks the GPU.
+const GpuFacts* findGpuFacts(const HostStatus& status, int index) {
+    if (!status.machine) {
         return nullptr;
     }
-    const auto gpu = std::ranges::find(reply->gpus, index, &Gpu::index);
-    return gpu == reply->gpus.end() ? nullptr : &*gpu;
+    const auto gpu = std::ranges::find(status.machine->gpus, index, &GpuFacts::index);
+    return gpu == status.machine->gpus.end() ? nullptr : &*gpu;
+}
+
+const GpuLoad* findGpuLoad(const HostStatus& status, const GpuFacts* facts) {
+    if (!status.load || facts == nullptr) {
+        return nullptr;
+    }
+    const auto isThisGpu = [facts](const GpuLoad& gpu) { return gpu.isGpu(facts->uuid, facts->index); };
+    const auto gpu = std::ranges::find_if(status.load->gpus, isThisGpu);
+    return gpu == status.load->gpus.end() ? nullptr : &*gpu;
 }
 
 QString cudaDeviceName(int index) {
@@ -38,7 +48,7 @@ QString cudaDeviceName(int index) {
 
 /// The devices that `auto` would choose now: every free GPU, or else one CPU rank.
 QStringList devicesChosenByAuto(const std::optional<MachineFacts>& machine) {
-    if (!machine) {
+    if (!machine || !machine->gpuFailure.isEmpty()) {
         return {};
     }
     QStringList freeGpus;
@@ -54,7 +64,8 @@ QStringList devicesChosenByAuto(const std::optional<MachineFacts>& machine) {
 
 DeviceTable::DeviceTable()
     : grid_(new QGridLayout(this)), cpuRanksBox_(new RankCountBox),
-      autoNote_(makeParagraph(tr("Its devices are chosen at launch: every free GPU, else one CPU rank."), "muted")) {
+      autoNote_(makeParagraph(tr("Its devices are chosen at launch: every free GPU, else one CPU rank."), "muted")),
+      gpuFailureNote_(makeParagraph({})) {
     // The columns are the title, the description, the load bar and the load as text.
     grid_->setContentsMargins({});
     grid_->setHorizontalSpacing(12);
@@ -78,6 +89,11 @@ DeviceTable::DeviceTable()
     networkRow_.description->setText(tr("sent and received"));
     autoNote_->setContentsMargins(0, 4, 0, 0);
     grid_->addWidget(autoNote_, cpuGridRow + 3, 0, 1, 4);
+    gpuFailureNote_->setObjectName("gpuFailure");
+    gpuFailureNote_->setTextFormat(Qt::PlainText);
+    gpuFailureNote_->setContentsMargins(0, 4, 0, 0);
+    setTone(gpuFailureNote_, "danger");
+    grid_->addWidget(gpuFailureNote_, cpuGridRow + 4, 0, 1, 4);
     connect(cpuBox, &QCheckBox::clicked, this, [this](bool checked) { chooseCpuRanks(checked ? 1 : 0); });
     connect(cpuRanksBox_, &QComboBox::activated, this, [this](int index) { chooseCpuRanks(index + 1); });
 }
@@ -114,7 +130,10 @@ void DeviceTable::Row::showLoad(Figure fraction, const QString& text) const {
 void DeviceTable::display(const ListedHost& host, const HostStatus& status, const QString& readOnlyReason) {
     const bool isAuto = host.isInRun() && host.devices.isEmpty();
     tickedDevices_ = isAuto ? devicesChosenByAuto(status.machine) : host.devices;
-    autoNote_->setVisible(isAuto);
+    const QString gpuFailure = status.machine ? status.machine->gpuFailure : QString();
+    autoNote_->setVisible(isAuto && gpuFailure.isEmpty());
+    gpuFailureNote_->setText(tr("nvidia-smi failed: %1. Repair the driver, or tick only the CPU.").arg(gpuFailure));
+    gpuFailureNote_->setVisible(!gpuFailure.isEmpty());
     const QList<int> gpuIndices = gpuIndicesToShow(status);
     if (gpuIndices != gpuRows_.keys()) {
         rebuildGpuRows(gpuIndices);
@@ -178,9 +197,9 @@ void DeviceTable::rebuildGpuRows(const QList<int>& indices) {
 
 void DeviceTable::displayGpu(int index, const HostStatus& status) {
     const Row& row = gpuRows_[index];
-    const auto* facts = findGpuInReply<GpuFacts>(status.machine, index);
-    const auto* load = findGpuInReply<GpuLoad>(status.load, index);
-    const bool isMissing = status.machine && facts == nullptr;
+    const auto* facts = findGpuFacts(status, index);
+    const auto* load = findGpuLoad(status, facts);
+    const bool isMissing = status.machine && status.machine->gpuFailure.isEmpty() && facts == nullptr;
     const bool isBusy = facts != nullptr && facts->busy;
     const QString model = facts != nullptr ? facts->name : QString();
     const Figure utilization = load != nullptr ? load->use : std::nullopt;
@@ -198,7 +217,7 @@ void DeviceTable::displayGpu(int index, const HostStatus& status) {
         details << tr("load not reported");
     }
     if (isBusy) {
-        details << tr("in use by %1").arg(facts->users.join(", "));
+        details << tr("in use by %1").arg(wording(gpuUsers(*facts)));
     }
     row.details->setText(details.join(" · "));
     row.details->setToolTip(plainToolTip(row.details->text()));

@@ -55,6 +55,7 @@ private:
     QGridLayout* grid_;
     QComboBox* cpuRanksBox_;
     QLabel* autoNote_;
+    QLabel* gpuFailureNote_;
     QMap<int, Row> gpuRows_; ///< By the GPU's index.
     Row cpuRow_;
     Row memoryRow_;

@@ -51,6 +51,7 @@ Action noteCommand(Arguments& arguments);
 Action cloneCommand(Arguments& arguments);
 Action deleteCommand(Arguments& arguments);
 Action runtimeCommand(Arguments& arguments);
+Action selftestCommand(Arguments& arguments);
 Action filesCommand(Arguments& arguments);
 
 } // namespace paceline

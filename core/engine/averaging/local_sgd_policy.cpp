@@ -115,7 +115,11 @@ void LocalSgdPolicy::trainRound(RoundWork& work) {
         if (hasAverageArrived()) {
             applyAverage(work);
         }
-        work.steps.push_back(replica_.train({.step = work.stepOf(groupRank_, batch)}));
+        Replica::StepRequest request{.step = work.stepOf(groupRank_, batch)};
+        if (batch + 1 < batches) {
+            request.nextStep = work.stepOf(groupRank_, batch + 1);
+        }
+        work.steps.push_back(replica_.train(request));
     }
     // This is the round's only wait for the device. The next round is planned from the times that it reads.
     log.read(work.steps);

@@ -36,7 +36,7 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
         }
         bufferBackup_.save(replica_.optimizer().halted());
         isInStep_ = true;
-        TimedStep step = replica_.train(prepareStep(position));
+        TimedStep step = replica_.train(prepareStep(position, lastStep));
         isInStep_ = false;
         position = length.after(position);
         reporter_.add(std::move(step), position);
@@ -70,10 +70,13 @@ void SyncPolicy::prefetchFrom(Position position) {
     });
 }
 
-Replica::StepRequest SyncPolicy::prepareStep(const Position& position) const {
+Replica::StepRequest SyncPolicy::prepareStep(const Position& position, int64_t lastStep) const {
     const int64_t samples = replica_.length().batchAt(position);
     Replica::StepRequest request{
         .step = position.step + 1, .globalSamples = samples, .measureDivergence = reporter_.wantsDivergence()};
+    if (request.step < lastStep) {
+        request.nextStep = request.step + 1;
+    }
 
     // A short batch leaves some ranks without samples. They don't call loss(), and so miss whatever it does to the
     // model. Before the update they copy those effects from the rank with the most samples.

@@ -35,8 +35,8 @@ private:
     void rebalance(const std::vector<double>& seconds, const std::vector<double>& samples);
     /// Makes the workload prefetch this rank's part of each global batch from `position` on, by the present shares.
     void prefetchFrom(Position position);
-    /// Prepares the step that follows `position`.
-    [[nodiscard]] Replica::StepRequest prepareStep(const Position& position) const;
+    /// Prepares the step that follows `position`. A pause follows `lastStep`.
+    [[nodiscard]] Replica::StepRequest prepareStep(const Position& position, int64_t lastStep) const;
     /// Whether the optimiser is known to have met a value that isn't finite. All ranks give the same answer.
     [[nodiscard]] bool hasSeenNonFiniteStep() const;
     /// The fewest samples that a rank gets of a global batch, unless it gets none.

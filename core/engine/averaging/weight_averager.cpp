@@ -14,12 +14,18 @@ void scaleByShare(const Tensor& values, double share) {
     }
 }
 
+/// With a plain number as its factor, at::mul_out() would allocate a temporary of the result's size.
+void multiplyInto(Tensor product, const Tensor& values, double factor) {
+    at::mul_out(product, values, at::scalar_tensor(factor, at::kDouble));
+}
+
 } // namespace
 
 WeightAverager::WeightAverager(Replica& replica, const AveragingSpec& spec, const Group& group)
     : replica_(replica), workload_(replica.workload()), tracked_(replica.tracked()), spec_(spec), group_(group),
       averagedIndices_(tracked_.indices()), average_(at::empty({tracked_.valueCount()}, tracked_.reductionOptions())),
-      localChange_(at::empty_like(average_)), meanChange_(at::empty_like(average_)),
+      localChange_(spec.policyTraits().averagesInBackground ? at::empty_like(average_) : Tensor()),
+      meanChange_(localChange_.defined() ? at::empty_like(average_) : Tensor()),
       momentum_(spec.outer == OuterOptimizer::None ? Tensor() : at::zeros_like(average_)),
       compressor_(makeCompressor()) {
     tracked_.keepFrozenValues();
@@ -48,6 +54,37 @@ std::vector<Tensor> WeightAverager::parameterViews(const Tensor& flat) const {
     return views;
 }
 
+void WeightAverager::copyWeightsIntoPart(const Tensor& part, int64_t offset) const {
+    std::vector<Tensor> targets;
+    std::vector<Tensor> sources;
+    int64_t start = -offset; // Where the parameter begins, counted from the start of `part`.
+    for (const size_t index : averagedIndices_) {
+        const Parameter& parameter = tracked_.all()[index];
+        const int64_t first = std::max<int64_t>(0, start);
+        const int64_t count = std::min(part.numel(), start + parameter.valueCount()) - first;
+        if (count > 0) {
+            const Tensor weights =
+                parameter.hasOriginalLayout() ? flatView(parameter.tensor.detach()) : tracked_.flatCopy(index);
+            targets.push_back(part.narrow(0, first, count));
+            sources.push_back(weights.narrow(0, first - start, count));
+        }
+        start += parameter.valueCount();
+    }
+    at::_foreach_copy_(targets, sources);
+}
+
+void WeightAverager::borrowGradientMemory() {
+    if (!localChange_.defined()) {
+        meanChange_ = replica_.gradients().flat().narrow(0, 0, average_.numel());
+    }
+}
+
+void WeightAverager::returnGradientMemory() {
+    if (!localChange_.defined()) {
+        meanChange_.reset();
+    }
+}
+
 Compressor WeightAverager::makeCompressor() const {
     return {group_.size() > 1 ? spec_.compression : Compression::None, average_};
 }
@@ -58,9 +95,11 @@ void WeightAverager::resetAverageToModel() {
 }
 
 void WeightAverager::snapshot(double share) {
-    copyWeightsInto(localChange_);
-    localChange_.sub_(average_);
-    at::mul_out(meanChange_, localChange_, share);
+    borrowGradientMemory();
+    const Tensor& change = localChange_.defined() ? localChange_ : meanChange_;
+    copyWeightsInto(change);
+    squaredChange_ = squaredNorm(change.sub_(average_));
+    multiplyInto(meanChange_, change, share);
     share_ = share;
 
     const std::vector<Parameter>& parameters = tracked_.all();
@@ -88,38 +127,60 @@ WeightAverager::Drift WeightAverager::allReduce() {
     if (bufferMeanChange_.defined()) {
         group_.startAllReduce(bufferMeanChange_, bufferMeanChange_, pending);
     }
-    const Tensor squaredChange = squaredNorm(localChange_);
     group_.wait(pending);
     allReduceUnfrozen();
 
-    const Tensor squaredAverage = squaredNorm(average_ + meanChange_).clamp_min_(std::numeric_limits<float>::min());
-    localChange_.sub_(meanChange_);
-    const Tensor squaredDivergence = squaredNorm(localChange_).div_(squaredAverage);
-    const Tensor drift = at::stack({squaredDivergence, squaredChange}).sqrt_();
+    if (localChange_.defined()) {
+        localChange_.sub_(meanChange_);
+    }
+    const auto [squaredAverage, squaredDistance] = measureNewAverage();
+    squaredAverage.clamp_min_(std::numeric_limits<float>::min());
+    const Tensor drift = at::stack({squaredDistance / squaredAverage, squaredChange_}).sqrt_();
     // An average that has overflowed would give a divergence of 0. Infinity times 0 makes that NaN instead.
     drift[0].add_(squaredAverage * 0);
     const std::vector<double> values = toDoubles(drift);
     return {.divergence = values[0], .changeNorm = values[1]};
 }
 
+/// It works slice by slice, since a whole temporary copy would take 4 bytes for each parameter.
+std::pair<Tensor, Tensor> WeightAverager::measureNewAverage() const {
+    constexpr int64_t sliceValues = 1 << 20;
+    const Tensor squaredAverage = at::zeros({}, average_.options());
+    const Tensor squaredDistance = localChange_.defined() ? squaredNorm(localChange_) : at::zeros_like(squaredAverage);
+    const Tensor scratch = at::empty({std::min(sliceValues, average_.numel())}, average_.options());
+    for (int64_t offset = 0; offset < average_.numel(); offset += sliceValues) {
+        const Tensor average = average_.slice(0, offset, offset + sliceValues);
+        const Tensor meanChange = meanChange_.slice(0, offset, offset + sliceValues);
+        Tensor values = scratch.narrow(0, 0, average.numel());
+        squaredAverage.add_(squaredNorm(at::add_out(values, average, meanChange)));
+        if (!localChange_.defined()) {
+            copyWeightsIntoPart(values, offset);
+            squaredDistance.add_(squaredNorm(values.sub_(average).sub_(meanChange)));
+        }
+    }
+    return {squaredAverage, squaredDistance};
+}
+
 void WeightAverager::adoptAverage() {
     includeUnfrozen();
-    average_.add_(stepOuterOptimizer());
+    stepOuterOptimizer();
+    average_.add_(meanChange_);
+    returnGradientMemory();
     at::_foreach_copy_(modelWeights(), parameterViews(average_));
     adoptBufferAverage();
 }
 
 void WeightAverager::applyDelayedCorrection(double strength) {
     includeUnfrozen();
-    const Tensor outerStep = stepOuterOptimizer();
-    average_.add_(outerStep);
-
     // The correction reuses the memory of `localChange_`, which holds the own snapshot minus the snapshots' mean.
     const Tensor& correction = localChange_;
     correction.mul_(-strength);
     if (momentum_.defined()) {
-        correction.add_(outerStep).sub_(meanChange_);
+        correction.sub_(meanChange_);
+        stepOuterOptimizer();
+        correction.add_(meanChange_);
     }
+    average_.add_(meanChange_);
     at::_foreach_add_(modelWeights(), parameterViews(correction));
 
     if (bufferMeanChange_.defined()) {
@@ -133,10 +194,16 @@ void WeightAverager::applyDelayedCorrection(double strength) {
 }
 
 void WeightAverager::regroup() {
-    meanChange_ = at::empty_like(average_);
+    meanChange_.reset();
+    if (localChange_.defined()) {
+        meanChange_ = at::empty_like(average_);
+    } else {
+        replica_.regroup(Group());
+    }
     bufferMeanChange_.reset();
     unfrozenChanges_.clear();
     unfrozenMeanChanges_.clear();
+    compressor_ = {}; // This frees the old residual before the new one is allocated.
     compressor_ = makeCompressor();
 }
 
@@ -152,6 +219,7 @@ void WeightAverager::restoreLastAverage() {
 
 void WeightAverager::averageWholeWeights(double share) {
     const Tensor buffers = readBuffers();
+    borrowGradientMemory();
     const Tensor& weights = meanChange_; // No round is open, so this memory is free.
     Group::Pending pending;
     copyWeightsInto(weights);
@@ -163,37 +231,43 @@ void WeightAverager::averageWholeWeights(double share) {
     }
     group_.wait(pending);
     average_.copy_(weights);
+    returnGradientMemory();
     bufferAverage_ = buffers;
     restoreLastAverage();
 }
 
 // The outer optimiser.
 
-Tensor WeightAverager::stepOuterOptimizer() {
+void WeightAverager::stepOuterOptimizer() {
     if (!momentum_.defined()) {
-        return meanChange_;
+        return;
     }
     // This is torch.optim.SGD with the gradient -meanChange_. DiLoCo sets nesterov=True, and SlowMo doesn't.
     momentum_.mul_(spec_.outerMomentum).sub_(meanChange_);
-    Tensor step;
-    if (spec_.outer == OuterOptimizer::DiLoCo) {
-        step = meanChange_.sub(momentum_, /*alpha=*/spec_.outerMomentum).mul_(spec_.outerLr);
-    } else {
-        step = momentum_ * -spec_.outerLr;
-    }
+    const auto stepRange = [this](int64_t start, int64_t end) {
+        const Tensor step = meanChange_.slice(0, start, end);
+        const Tensor momentum = momentum_.slice(0, start, end);
+        if (spec_.outer == OuterOptimizer::DiLoCo) {
+            step.sub_(momentum, /*alpha=*/spec_.outerMomentum).mul_(spec_.outerLr);
+        } else {
+            multiplyInto(step, momentum, -spec_.outerLr);
+        }
+    };
 
     // Momentum must not keep moving a parameter that all replicas have frozen. Its last change is only averaged.
+    int64_t rangeStart = 0;
     int64_t offset = 0;
     for (const size_t index : averagedIndices_) {
         const int64_t count = tracked_.all()[index].valueCount();
         const bool isFrozenEverywhere = parameterFlags_[tracked_.all().size() + index] == 0;
         if (isFrozenEverywhere) {
-            step.narrow(0, offset, count).copy_(meanChange_.narrow(0, offset, count));
+            stepRange(rangeStart, offset);
             momentum_.narrow(0, offset, count).zero_();
+            rangeStart = offset + count;
         }
         offset += count;
     }
-    return step;
+    stepRange(rangeStart, offset);
 }
 
 void WeightAverager::rebuildMomentumViews() {
@@ -249,8 +323,12 @@ void WeightAverager::includeParameters(std::vector<size_t> indices) {
             unfrozenChanges_.contains(index) ? unfrozenChanges_[index] - meanChange : -meanChange;
     }
     average_ = widen(average_, allIndices, tracked_.frozenValues());
-    localChange_ = widen(localChange_, allIndices, distancesFromMean);
-    meanChange_ = widen(meanChange_, allIndices, unfrozenMeanChanges_);
+    if (localChange_.defined()) {
+        localChange_ = widen(localChange_, allIndices, distancesFromMean);
+    }
+    if (meanChange_.defined()) {
+        meanChange_ = widen(meanChange_, allIndices, unfrozenMeanChanges_);
+    }
     if (momentum_.defined()) {
         momentum_ = widen(momentum_, allIndices, {});
     }

@@ -12,7 +12,8 @@ namespace paceline {
 /// gradient instead, and takes a step of SGD with momentum on the average. SlowMo uses plain momentum, and DiLoCo
 /// Nesterov momentum.
 ///
-/// The all-reduce works in memory of its own. If it fails, the model and the last average are as they were.
+/// If the all-reduce fails, the model and the last average are as they were. Where the replicas wait for it, it works
+/// in the gradients' memory, which is idle between rounds. In the background it needs memory of its own.
 ///
 /// Replicas may unfreeze a parameter at different times. The first round after any has done so all-reduces that
 /// parameter's change separately. From then on all replicas average it with the other parameters.
@@ -31,8 +32,8 @@ public:
 
     /// Computes this replica's change since the last average. `share` is its fraction of the round's samples.
     void snapshot(double share);
-    /// All-reduces the snapshots, and returns once the device has the result. It doesn't touch the model, so it may
-    /// run on another thread once the device has finished the snapshot. Throws GroupBroken.
+    /// All-reduces the snapshots, and returns once the device has the result. Under `async` it doesn't touch the
+    /// model, so it may run on another thread once the device has finished the snapshot. Throws GroupBroken.
     [[nodiscard]] Drift allReduce();
     /// Sets the model to the new average. It must not have been trained since the snapshot.
     void adoptAverage();
@@ -62,10 +63,17 @@ private:
     /// Views a flat tensor as one tensor for each averaged parameter.
     [[nodiscard]] std::vector<Tensor> parameterViews(const Tensor& flat) const;
     void copyWeightsInto(const Tensor& flat) const { at::_foreach_copy_(parameterViews(flat), modelWeights()); }
+    /// Copies the weights from `offset` on into `part`, as they would lie in a flat tensor.
+    void copyWeightsIntoPart(const Tensor& part, int64_t offset) const;
     [[nodiscard]] Compressor makeCompressor() const;
+    /// Points `meanChange_` at the gradients' memory, unless the averaging is in the background.
+    void borrowGradientMemory();
+    void returnGradientMemory();
+    /// Returns the squared norms of the new average, and of this replica's distance from it.
+    [[nodiscard]] std::pair<Tensor, Tensor> measureNewAverage() const;
 
-    /// Updates the momentum, and returns how far the average moves.
-    [[nodiscard]] Tensor stepOuterOptimizer();
+    /// Updates the momentum, and turns `meanChange_` into how far the average moves.
+    void stepOuterOptimizer();
     void rebuildMomentumViews();
 
     /// Finds out which parameters any replica has unfrozen, and all-reduces their changes.
@@ -94,10 +102,12 @@ private:
     /// ranks.
     std::vector<size_t> averagedIndices_;
     Tensor average_; ///< The last average.
-    /// After snapshot() it is this replica's change. After allReduce() it is that change minus the mean change.
+    /// After snapshot() it is this replica's change. After allReduce() it is that change minus the mean change. It is
+    /// defined only if the averaging is in the background, where the model moves on meanwhile.
     Tensor localChange_;
     /// After snapshot() it is this replica's change times its share. After allReduce() it is the mean change.
     Tensor meanChange_;
+    Tensor squaredChange_; ///< The squared norm of this replica's change at the snapshot.
     double share_ = 0;
     /// Two flags for each parameter of the model. The first half says whether it is in `unfrozenChanges_`, and the
     /// second half whether it requires a gradient. allReduceUnfrozen() turns the flags into counts of replicas.

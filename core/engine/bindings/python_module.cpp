@@ -34,8 +34,8 @@ public:
                  generation.controlGroup) =
             formed.cast<std::tuple<int, std::vector<int>, std::vector<double>, GroupPointer, GroupPointer>>();
         generation.makeGroup = [this, number = generation.number](const std::string& name,
-                                                                  const std::vector<int>& ranks, bool forTensors) {
-            return makeSubgroup(number, name, ranks, forTensors);
+                                                                  const std::vector<int>& ranks, GroupUse use) {
+            return makeSubgroup(number, name, ranks, use);
         };
         return generation;
     }
@@ -47,9 +47,13 @@ public:
 
 private:
     [[nodiscard]] GroupPointer makeSubgroup(int generation, const std::string& name, const std::vector<int>& ranks,
-                                            bool forTensors) const {
+                                            GroupUse use) const {
         const py::gil_scoped_acquire gil;
-        const py::object group = rendezvous_.attr("make_subgroup")(generation, name, ranks, forTensors);
+        const py::object group = rendezvous_.attr("make_subgroup")(
+            generation, name, ranks, use != GroupUse::HostTensors, use == GroupUse::DeviceTransfers);
+        if (py::isinstance<py::str>(group)) {
+            throw GroupBroken(group.cast<std::string>());
+        }
         return group.is_none() ? GroupPointer() : group.cast<GroupPointer>();
     }
 
@@ -98,7 +102,7 @@ public:
                                                .applyPatchToSpec = applyPatchToSpec};
             return runGenerations(spec_, *workload_, services_, rendezvous, callbacks);
         } catch (const std::exception& error) {
-            recordFailure(error, spec_.rank, recorder_);
+            recordFailure(error, spec_.rank, spec_, recorder_);
             return false;
         }
     }

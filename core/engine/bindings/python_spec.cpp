@@ -6,7 +6,7 @@
 namespace paceline {
 namespace {
 
-OptimizerSpec makeOptimizerSpec(const Settings& settings) {
+OptimizerSpec makeOptimizerSpec(const Settings& settings, Precision precision) {
     const OptimizerSettings& optimizer = settings.training.optimizer;
     std::vector<double> betas = optimizer.betas;
     betas.resize(2); // Settings without betas give zeros.
@@ -20,7 +20,7 @@ OptimizerSpec makeOptimizerSpec(const Settings& settings) {
             .eps = optimizer.eps,
             .amsgrad = optimizer.amsgrad,
             .maxGradNorm = settings.ddp.maxGradNorm,
-            .scaleLoss = settings.training.precision == Precision::Fp16};
+            .scaleLoss = precision == Precision::Fp16};
 }
 
 void copyAveragingSettings(AveragingSpec& spec, const DdpSettings& ddp) {
@@ -40,7 +40,7 @@ void copyAveragingSettings(AveragingSpec& spec, const DdpSettings& ddp) {
 /// Copies the settings that a hot patch may change. It runs at the start, and again for each patch.
 ///
 /// It fills all of `spec.optimizer` and `spec.averaging`, including their members that no patch can change.
-/// `spec.lrFactor` must have been set.
+/// `spec.lrFactor` and `spec.precision` must have been set.
 void copyPatchableSettings(RankSpec& spec, const Settings& settings) {
     const TrainingSettings& training = settings.training;
     spec.length.epochs = training.epochs;
@@ -49,9 +49,10 @@ void copyPatchableSettings(RankSpec& spec, const Settings& settings) {
     spec.checkpoints.everySteps = training.checkpointEverySteps;
     spec.checkpoints.everyMinutes = training.checkpointEveryMinutes;
     spec.checkpoints.everyEpochs = settings.ddp.checkpointEvery;
+    spec.checkpoints.inBackground = training.checkpointInBackground;
     spec.checkpoints.keepCount = training.keepCheckpoints;
     spec.schedule.baseLearningRate = training.lr * spec.lrFactor;
-    spec.optimizer = makeOptimizerSpec(settings);
+    spec.optimizer = makeOptimizerSpec(settings, spec.precision);
     copyAveragingSettings(spec.averaging, settings.ddp);
 }
 
@@ -62,7 +63,6 @@ void copyFixedTrainingSettings(RankSpec& spec, const TrainingSettings& training)
     spec.accumulationChunks = training.gradAccumulation;
     spec.seed = static_cast<uint64_t>(training.seed);
     spec.shuffle = training.shuffle;
-    spec.precision = training.precision;
 
     const SchedulerSettings& scheduler = training.scheduler;
     spec.schedule.type = scheduler.type;
@@ -104,8 +104,7 @@ void copyLayout(RankSpec& spec, const Layout& layout) {
     }
 
     const RankLayout& thisRank = layout.ranks.at(static_cast<size_t>(spec.rank));
-    spec.device = thisRank.isOnGpu() ? "cuda:0" : "cpu"; // A rank's process sees only its own GPU.
-    spec.threads = static_cast<int>(std::max<size_t>(1, thisRank.cores.size()));
+    spec.threads = thisRank.threads.value_or(static_cast<int>(std::max<size_t>(1, thisRank.cores.size())));
 
     if (layout.modelParallel) {
         spec.parallel = *layout.modelParallel;
@@ -149,6 +148,8 @@ RankSpec makeRankSpec(const LaunchSpec& launch, int rank) {
     const Settings& settings = launch.settings;
     RankSpec spec;
     spec.rank = rank;
+    spec.device = launch.device;
+    spec.precision = launch.layout.precision.value_or(settings.training.precision.value_or(Precision::Fp32));
     copyLayout(spec, launch.layout);
     copyWorkloadSettings(spec, settings.workload);
     copyFixedTrainingSettings(spec, settings.training);
@@ -160,10 +161,8 @@ RankSpec makeRankSpec(const LaunchSpec& launch, int rank) {
 
     spec.trial = launch.trial;
     spec.hardware = launch.hardware;
-    if (launch.layout.modelParallel) {
-        spec.profilesLayers = launch.profilesLayers;
-        spec.freeBytes = launch.freeBytes.value_or(0);
-    }
+    spec.profilesLayers = launch.layout.modelParallel && launch.profilesLayers;
+    spec.freeBytes = launch.freeBytes.value_or(0);
 
     spec.data.root = launch.dataRoot;
     spec.cache = launch.cache;

@@ -92,15 +92,34 @@ public:
     void setCurrentStep(int64_t step) override { call("set_current_step", step); }
     void setBatchSource(SliceSource source) override {
         batchSource_ = std::move(source);
-        requestedBatchSizes_.clear();
+        requestedBatches_.clear();
         call("cancel_requests");
         requestBatches();
     }
     int64_t beginBatch() override {
         requestBatches();
-        const int64_t samples = requestedBatchSizes_.front();
-        requestedBatchSizes_.pop_front();
-        return samples;
+        currentBatch_ = std::move(requestedBatches_.front());
+        requestedBatches_.pop_front();
+        return sampleCount(currentBatch_);
+    }
+    void preloadNextBatch(int64_t step) override {
+        if (!requestedBatches_.empty() && sampleCount(requestedBatches_.front()) > 0) {
+            call("preload_chunk", step);
+        }
+    }
+    std::optional<Message> findObstacleToSplitting(int64_t samples) override {
+        return withPython([&] {
+            const std::vector<int64_t> indices = sampleOrder_.sampleIndices(currentBatch_);
+            const py::object obstacle = adapter_.attr("find_obstacle_to_splitting")(indices, samples);
+            return obstacle.is_none() ? std::nullopt : std::optional(fromPythonJson<Message>(obstacle));
+        });
+    }
+    void restartBatch() override {
+        call("cancel_requests");
+        requestChunks(currentBatch_);
+        for (const Slices& batch : requestedBatches_) {
+            requestChunks(batch);
+        }
     }
     void loadChunk(int64_t /*samples*/) override { call("load_chunk"); }
     ForwardResult forward() override { return callForLoss("forward"); }
@@ -201,20 +220,23 @@ private:
 
     /// Asks the data loader for batches until it has the next one and `prefetchedBatches_` more, or the source ends.
     void requestBatches() {
-        while (batchSource_ && requestedBatchSizes_.size() <= prefetchedBatches_) {
+        while (batchSource_ && requestedBatches_.size() <= prefetchedBatches_) {
             const std::optional<Slices> slices = batchSource_();
             if (!slices) {
                 batchSource_ = nullptr;
                 return;
             }
-            const int64_t samples = sampleCount(*slices);
-            requestedBatchSizes_.push_back(samples);
-            std::vector<int64_t> microBatchSizes;
-            for (const int64_t chunkSize : spec_.chunkSizes(samples)) {
-                std::ranges::copy(spec_.parallel.microBatchSizes(chunkSize), std::back_inserter(microBatchSizes));
-            }
-            call("request_batch", sampleOrder_.sampleIndices(*slices), microBatchSizes, slices->front().epoch);
+            requestedBatches_.push_back(*slices);
+            requestChunks(*slices);
         }
+    }
+
+    void requestChunks(const Slices& batch) {
+        std::vector<int64_t> microBatchSizes;
+        for (const int64_t chunkSize : spec_.chunkSizes(sampleCount(batch))) {
+            std::ranges::copy(spec_.parallel.microBatchSizes(chunkSize), std::back_inserter(microBatchSizes));
+        }
+        call("request_batch", sampleOrder_.sampleIndices(batch), microBatchSizes, batch.front().epoch);
     }
 
     // The methods of Partitionable. Only the adapter of a model-parallel run has their counterparts.
@@ -270,8 +292,9 @@ private:
     bool hasOptimizer_ = false;
     size_t prefetchedBatches_ = 0;
     SampleOrder sampleOrder_;
-    SliceSource batchSource_;                 ///< It is null once it has ended.
-    std::deque<int64_t> requestedBatchSizes_; ///< The batches that have been requested, and have not yet begun.
+    SliceSource batchSource_; ///< It is null once it has ended.
+    Slices currentBatch_;
+    std::deque<Slices> requestedBatches_; ///< The batches that have been requested, and have not yet begun.
 };
 
 } // namespace

@@ -1,10 +1,12 @@
 #include "core/engine/builtin/batch_queue.h"
 
+#include "core/engine/common/device.h"
+
 namespace paceline {
 
 BatchQueue::BatchQueue(const GraphDataset& data, const RankSpec& spec)
-    : data_(data), device_(spec.device), order_(spec.makeSampleOrder(data.size(Split::Train))),
-      loader_([this] { runLoaderThread(); }) {}
+    : data_(data), device_(spec.device), copiesAhead_(!device_.is_cpu() && !spec.isModelParallel()),
+      order_(spec.makeSampleOrder(data.size(Split::Train))), loader_([this] { runLoaderThread(); }) {}
 
 BatchQueue::~BatchQueue() {
     {
@@ -49,6 +51,21 @@ size_t BatchQueue::capacityFor(const Batch& batch) {
     return std::clamp(prefetchBytes / std::max<size_t>(1, batch.inputs.nbytes()), minCapacity, maxCapacity);
 }
 
+/// A larger batch, or one that the GPU has no room for, stays in host memory. Each chunk is then copied in its turn.
+Batch BatchQueue::load(const Slices& slices) {
+    constexpr size_t maxCopiedBytes = 64 << 20;
+    Batch batch = data_.load(Split::Train, order_.sampleIndices(slices), device_);
+    if (!copiesAhead_ || batch.inputs.nbytes() > maxCopiedBytes) {
+        return batch;
+    }
+    try {
+        return {.inputs = copyBesideTraining(batch.inputs, device_),
+                .labels = copyBesideTraining(batch.labels, device_)};
+    } catch (const c10::OutOfMemoryError&) {
+        return batch;
+    }
+}
+
 void BatchQueue::runLoaderThread() {
     try {
         loadUntilClosed();
@@ -73,7 +90,7 @@ void BatchQueue::loadUntilClosed() {
         }
         const int64_t sourceNumberBefore = sourceNumber_;
         lock.unlock();
-        Batch batch = data_.load(Split::Train, order_.sampleIndices(*slices), device_);
+        Batch batch = load(*slices);
         lock.lock();
         if (sourceNumber_ == sourceNumberBefore) {
             capacity_ = capacityFor(batch);

@@ -21,8 +21,8 @@ public:
 
     /// Starts to prefetch the batches of `source`, and drops those of the source before it.
     void setBatchSource(SliceSource source);
-    /// Waits for the source's next batch, which is in host memory and may have no samples. If loading has failed, this
-    /// throws that exception once the queue is empty.
+    /// Waits for the source's next batch, which may have no samples. It is in host memory, or on the GPU already. If
+    /// loading has failed, this throws that exception once the queue is empty.
     Batch pop();
 
 private:
@@ -30,11 +30,13 @@ private:
     static constexpr size_t maxCapacity = 16;
 
     static size_t capacityFor(const Batch& batch);
+    [[nodiscard]] Batch load(const Slices& slices);
     void runLoaderThread();
     void loadUntilClosed();
 
     const GraphDataset& data_;
     at::Device device_;
+    bool copiesAhead_; ///< A model-parallel rank may need only the inputs, only the labels, or neither.
     SampleOrder order_;
 
     // The mutex guards the members below.

@@ -60,6 +60,19 @@ public:
         return batch_.inputs.size(0);
     }
 
+    /// Batch norm is the only built-in layer that has buffers, and the only one that mixes a batch's samples.
+    std::optional<Message> findObstacleToSplitting(int64_t /*samples*/) override {
+        if (tensors_.buffers().empty()) {
+            return std::nullopt;
+        }
+        return message("cannot_split", "the model has batch norm");
+    }
+
+    void restartBatch() override {
+        chunk_ = {};
+        nextChunkStart_ = 0;
+    }
+
     void loadChunk(int64_t samples) override {
         chunk_.inputs = toDevice(batch_.inputs.narrow(0, nextChunkStart_, samples));
         chunk_.labels = toDevice(batch_.labels.narrow(0, nextChunkStart_, samples));
@@ -232,7 +245,7 @@ private:
     /// Under model parallelism, this rank's layer ops by their node and part.
     std::map<std::pair<int, LayerPart>, LayerOpFunction> layerOps_;
     BatchQueue batches_;
-    Batch batch_; ///< The current batch, in host memory.
+    Batch batch_; ///< The current batch, as BatchQueue gives it.
     Batch chunk_; ///< The current accumulation chunk, on the device.
     int64_t nextChunkStart_ = 0;
     bool hasGivenNotes_ = false;

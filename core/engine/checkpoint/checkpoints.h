@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/averaging/policy.h"
+#include "core/engine/checkpoint/background_writer.h"
 #include "core/engine/serialization/tensor_file.h"
 
 namespace paceline {
@@ -32,9 +33,14 @@ public:
                 const RankServices& services)
         : spec_(spec), replica_(replica), policy_(policy), controlGroup_(controlGroup), services_(services) {}
 
-    /// All ranks call this, and stream their tensors to the leader, which writes the file. It returns the file's size
-    /// in bytes there, and 0 on a rank that wrote nothing. If the group breaks, it throws, and no file appears.
+    /// For an emergency or a trial. All ranks call this, and stream their tensors to the leader, which writes the file.
+    /// It returns the file's size in bytes there, and 0 on a rank that wrote nothing. If the group breaks, it throws,
+    /// and no file appears.
     [[nodiscard]] int64_t save(const Point& point, Purpose purpose) const;
+    /// A regular save in which the leader leaves the writing to `writer`, if the checkpoint suits that. It returns true
+    /// only there and then. `onWritten` is called on the leader once the file is complete, perhaps on another thread.
+    [[nodiscard]] bool saveOrHandOver(const Point& point, BackgroundWriter* writer,
+                                      const std::function<void()>& onWritten) const;
     /// Restores a checkpoint of any number of ranks, any layout and any policy. Each rank reads the file by itself.
     /// Throws a Failure if the checkpoint is of another model or other data.
     [[nodiscard]] Point restore(const std::filesystem::path& path) const;
@@ -48,6 +54,12 @@ private:
 
     // Saving.
 
+    [[nodiscard]] bool isWriter() const { return controlGroup_.rank() == 0 && replica_.modelGroup().isFirstMember(); }
+    [[nodiscard]] std::filesystem::path pathOf(const Point& point) const;
+    /// Returns the stream of the whole checkpoint on the writer. Any other rank returns once its tensors are sent.
+    [[nodiscard]] std::optional<TensorStream> gatherOnWriter(const NamedTensors& tensors) const;
+    /// Writes the file on this thread, and returns its size. The caller has locked the folder.
+    [[nodiscard]] int64_t write(const TensorStream& stream, const Point& point, Purpose purpose) const;
     /// All that this rank adds to a checkpoint, under the names that it has there.
     [[nodiscard]] NamedTensors tensorsToSave(const StepLog::Progress& progress, Purpose purpose) const;
     /// The tensors that are the same on all replicas. It leaves out those that are saved as a mean of `local` ones.

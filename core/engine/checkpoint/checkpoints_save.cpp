@@ -2,7 +2,7 @@
 //
 // Each rank turns its tensors into one stream of bytes, in the file's order. The first member of a model-parallel
 // replica joins its members' shards. The leader merges the replicas' streams, and writes them a chunk at a time, so no
-// rank ever holds the whole checkpoint in memory.
+// rank has to hold the whole checkpoint in memory. A leader that has the memory copies it, to write in the background.
 
 #include "core/base/json_text.h"
 #include "core/engine/checkpoint/checkpoint_layout.h"
@@ -166,31 +166,21 @@ TensorMetadata Checkpoints::metadata(const Point& point) const {
     return metadata;
 }
 
-int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
-    const ModelParallelGroup& modelGroup = replica_.modelGroup();
-    const bool isWriter = controlGroup_.rank() == 0 && modelGroup.isFirstMember();
-    const std::filesystem::path path = spec_.checkpoints.folder / checkpointName(point.progress.position.step);
-    const NamedTensors tensors = tensorsToSave(point.progress, purpose);
-    const FileDescriptor folderLock = isWriter ? lockCheckpointFolder(spec_.checkpoints.folder) : FileDescriptor();
-    if (purpose == Purpose::Emergency) {
-        // Each replica saves alone, so another on this host may have been quicker. The writer tells its members.
-        const bool exists = isWriter && std::filesystem::exists(path);
-        const ValuesByRank existsByMember = modelGroup.controlGroup().allGather(std::vector{exists ? 1.0 : 0.0});
-        if (existsByMember.front().front() > 0) {
-            return 0;
-        }
-    }
+std::filesystem::path Checkpoints::pathOf(const Point& point) const {
+    return spec_.checkpoints.folder / checkpointName(point.progress.position.step);
+}
 
-    TensorStream replicaStream = gatherWholeTensors(modelGroup, tensors, services_);
-    if (!modelGroup.isFirstMember()) {
-        return 0;
+std::optional<TensorStream> Checkpoints::gatherOnWriter(const NamedTensors& tensors) const {
+    TensorStream replicaStream = gatherWholeTensors(replica_.modelGroup(), tensors, services_);
+    if (!replica_.modelGroup().isFirstMember()) {
+        return std::nullopt;
     }
-    const TensorStream stream = mergeStreams(gatherStreams(std::move(replicaStream), controlGroup_, services_));
-    if (!isWriter) {
-        return 0;
-    }
+    TensorStream stream = mergeStreams(gatherStreams(std::move(replicaStream), controlGroup_, services_));
+    return isWriter() ? std::optional(std::move(stream)) : std::nullopt;
+}
 
-    AtomicFile file(path);
+int64_t Checkpoints::write(const TensorStream& stream, const Point& point, Purpose purpose) const {
+    AtomicFile file(pathOf(point));
     const std::vector<MeanTensor> means = planReplicaMeans(stream.tensors, policy_.shares());
     const auto showProgress = [this] { services_.heartbeat.enter(SpanKind::Checkpoint); };
     const int64_t bytes = writeTensorFile(file, stream, means, metadata(point), showProgress);
@@ -201,6 +191,48 @@ int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
         file.commit();
     }
     return bytes;
+}
+
+int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
+    const NamedTensors tensors = tensorsToSave(point.progress, purpose);
+    const FileDescriptor folderLock = isWriter() ? lockCheckpointFolder(spec_.checkpoints.folder) : FileDescriptor();
+    if (purpose == Purpose::Emergency) {
+        // Each replica saves alone, so another on this host may have been quicker. The writer tells its members.
+        const bool exists = isWriter() && std::filesystem::exists(pathOf(point));
+        const Group& members = replica_.modelGroup().controlGroup();
+        if (members.allGather(std::vector{exists ? 1.0 : 0.0}).front().front() > 0) {
+            return 0;
+        }
+    }
+    const std::optional<TensorStream> stream = gatherOnWriter(tensors);
+    return stream ? write(*stream, point, purpose) : 0;
+}
+
+bool Checkpoints::saveOrHandOver(const Point& point, BackgroundWriter* writer,
+                                 const std::function<void()>& onWritten) const {
+    const NamedTensors tensors = tensorsToSave(point.progress, Purpose::Regular);
+    const std::optional<TensorStream> stream = gatherOnWriter(tensors);
+    if (!stream) {
+        return false;
+    }
+    if (writer == nullptr || !BackgroundWriter::suits(*stream)) {
+        const FileDescriptor folderLock = lockCheckpointFolder(spec_.checkpoints.folder);
+        static_cast<void>(write(*stream, point, Purpose::Regular));
+        onWritten();
+        return false;
+    }
+    const auto writeCopy = [path = pathOf(point), means = planReplicaMeans(stream->tensors, policy_.shares()),
+                            metadata = metadata(point),
+                            onWritten](const TensorStream& copy, const std::function<void()>& showProgress) {
+        const FileDescriptor folderLock = lockCheckpointFolder(path.parent_path());
+        AtomicFile file(path);
+        writeTensorFile(file, copy, means, metadata, showProgress);
+        file.commit();
+        onWritten();
+    };
+    controlGroup_.throwIfBroken();
+    writer->start(*stream, writeCopy, services_.heartbeat);
+    return true;
 }
 
 } // namespace paceline

@@ -12,6 +12,13 @@ namespace paceline {
 
 using GroupPointer = c10::intrusive_ptr<c10d::ProcessGroup>;
 
+/// What a process group carries. Tensors on the device travel over the run's backend, and all others over Gloo.
+enum class GroupUse : uint8_t {
+    HostTensors,
+    DeviceCollectives,
+    DeviceTransfers, ///< Collectives, and also sends and receives.
+};
+
 /// The ranks of one generation, with their process groups.
 struct Generation {
     int number = 0;
@@ -22,8 +29,9 @@ struct Generation {
     GroupPointer tensorGroup = {};  ///< Carries gradients or weights, over NCCL or Gloo.
     GroupPointer controlGroup = {}; ///< Carries metrics and decisions, always on the CPU.
     /// Makes a subgroup of `ranks`, like torch.distributed.new_group(). All of those ranks must make their calls in the
-    /// same order. It returns null if the generation has broken in the meantime.
-    std::function<GroupPointer(const std::string& name, const std::vector<int>& ranks, bool forTensors)> makeGroup = {};
+    /// same order. It returns null if the generation has broken in the meantime, and throws GroupBroken if the ranks
+    /// can't connect.
+    std::function<GroupPointer(const std::string& name, const std::vector<int>& ranks, GroupUse use)> makeGroup = {};
 };
 
 /// What the supervisor has announced about generations, by their numbers. Another thread keeps it up to date.

@@ -63,6 +63,7 @@ void GradientBuckets::allocateBuckets() {
     trailer_ = storage_.slice(0, totalValues);
     lossSlot_ = runsUserCode_ ? trailer_[trailerLossIndex] : Tensor();
     compressor_ = Compressor(compression_, flat_);
+    sketcher_ = GradientSketch(flat_);
     buckets_.clear();
     parametersInBuckets_ = indices.size();
 
@@ -101,17 +102,25 @@ void GradientBuckets::growToTracked() {
             rows_[index].copy_(oldRows[index]);
         }
     }
-    localGradient_.reset();
+    localSketch_.reset();
 }
 
-void GradientBuckets::beginStep(bool keepLocalGradient) {
-    localGradient_ = keepLocalGradient && group_.size() > 1 ? at::empty_like(flat_) : Tensor();
+void GradientBuckets::beginStep(bool measuresDivergence) {
+    localSketch_ = measuresDivergence && group_.size() > 1 ? sketcher_.zeros() : Tensor();
     localSquaredNorm_.reset();
-    hasGradient_.assign(hasGradient_.size(), false);
     startedBuckets_ = 0;
     hasRunBackward_ = false;
-    // As zero_grad() would, this drops gradients that evaluate() or an interrupted step has left behind.
+    restartStep();
+}
+
+void GradientBuckets::restartStep() {
+    bucketsBeforeRestart_ = startedBuckets_;
+    deferredCopies_ = {};
     for (size_t index = 0; index < parameters_.size(); ++index) {
+        if (bucketOf_[index] >= bucketsBeforeRestart_) {
+            hasGradient_[index] = false;
+        }
+        // As zero_grad() would, this drops gradients that evaluate() or an interrupted step has left behind.
         if (const Tensor& tensor = parameters_[index].tensor; tensor.grad().defined()) {
             tensor.mutable_grad().reset();
         }
@@ -176,7 +185,9 @@ void GradientBuckets::collectExistingGradients(const Tensor& seed) {
                               .arg(parameter.name));
         }
         const Tensor gradient = std::exchange(parameter.tensor.mutable_grad(), Tensor());
-        accumulate(index, gradient.detach().to_dense() * seed);
+        if (bucketOf_[index] >= bucketsBeforeRestart_) {
+            accumulate(index, gradient.detach().to_dense() * seed);
+        }
     }
 }
 
@@ -184,7 +195,7 @@ void GradientBuckets::collectExistingGradients(const Tensor& seed) {
 /// all-reduces that have become possible.
 void GradientBuckets::onGradientReady(size_t parameter) {
     const Tensor gradient = std::exchange(parameters_[parameter].tensor.mutable_grad(), Tensor());
-    if (!gradient.defined()) {
+    if (!gradient.defined() || bucketOf_[parameter] < bucketsBeforeRestart_) {
         return;
     }
     if (bucketOf_[parameter] < startedBuckets_) {
@@ -259,6 +270,7 @@ void GradientBuckets::reduceNextBucket() {
     if (group_.size() == 1) {
         return;
     }
+    isStartingAllReduce_ = true;
     flushDeferredCopies();
     // The all-reduce overwrites the bucket. Taking the norm first shows which rank's gradient wasn't finite.
     const Tensor squares = squaredNorm(bucket.values);
@@ -267,15 +279,16 @@ void GradientBuckets::reduceNextBucket() {
     } else {
         localSquaredNorm_ = squares;
     }
-    if (localGradient_.defined()) {
-        localGradient_.narrow(0, bucket.offset, bucket.values.numel()).copy_(bucket.values);
+    if (localSketch_.defined()) {
+        sketcher_.add(localSketch_, bucket.values, bucket.offset);
     }
     const bool carriesTrailer = runsUserCode_ && !isCompressed() && startedBuckets_ == buckets_.size();
     const Tensor values = carriesTrailer ? storage_.slice(0, bucket.offset) : bucket.values;
     group_.startAllReduce(compressor_.compress(values, bucket.offset), values, pending_);
+    isStartingAllReduce_ = false;
 }
 
-void GradientBuckets::finishStep(const Tensor& localWeight, const Tensor& localLoss) {
+void GradientBuckets::startRemainingAllReduces(const Tensor& localWeight, const Tensor& localLoss) {
     if (deferredError_) {
         std::rethrow_exception(deferredError_);
     }
@@ -295,6 +308,9 @@ void GradientBuckets::finishStep(const Tensor& localWeight, const Tensor& localL
     while (startedBuckets_ < buckets_.size()) {
         reduceNextBucket();
     }
+}
+
+void GradientBuckets::finishStep() {
     group_.wait(pending_);
     findUsedParameters();
     reduceUntrackedGradients();
@@ -364,14 +380,19 @@ Tensor GradientBuckets::totalWeight() const {
 }
 
 Tensor GradientBuckets::measureDivergence(const Tensor& share) {
-    const Tensor local = std::exchange(localGradient_, Tensor());
+    const Tensor local = std::exchange(localSketch_, Tensor());
     if (!local.defined()) {
         return at::zeros({}, flat_.options());
     }
     const Tensor averageSquares = squaredNorm(flat_).clamp_min_(std::numeric_limits<float>::min());
+    const Tensor average = sketcher_.zeros();
+    sketcher_.add(average, flat_, /*offset=*/0);
     // The local gradient was scaled by the rank's share. A rank without samples has no gradient to compare.
-    const Tensor divergence = squaredNorm(local.div_(share).sub_(flat_)).div_(averageSquares).sqrt_();
-    return at::where(share.to(local.device()) > 0, divergence, 0);
+    const Tensor divergence = squaredNorm(local.div_(share).sub_(average)).div_(averageSquares).sqrt_();
+    if (share.is_cpu()) { // Copying it to a GPU would wait for the device.
+        return share.item<double>() > 0 ? divergence : divergence.zero_();
+    }
+    return at::where(share > 0, divergence, 0);
 }
 
 } // namespace paceline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/collectives/compressor.h"
+#include "core/engine/collectives/gradient_sketch.h"
 #include "core/engine/collectives/group.h"
 #include "core/engine/common/parameter.h"
 
@@ -18,8 +19,8 @@ namespace paceline {
 /// for each parameter that it used. The trailer travels in the last bucket, so it costs no further collective, unless
 /// gradients are compressed.
 ///
-/// A step is beginStep(), collectFrom() for each backward pass, and finishStep(). Parameters are identified by their
-/// indices in TrackedParameters::all().
+/// A step is beginStep(), collectFrom() for each backward pass, startRemainingAllReduces() and finishStep(). Parameters
+/// are identified by their indices in TrackedParameters::all().
 class GradientBuckets {
 public:
     /// Describes one backward pass of a step.
@@ -41,16 +42,22 @@ public:
     GradientBuckets& operator=(const GradientBuckets&) = delete;
     ~GradientBuckets() = default;
 
-    /// With `keepLocalGradient`, a copy of this rank's gradient is kept for measureDivergence().
-    void beginStep(bool keepLocalGradient);
+    /// With `measuresDivergence`, a sketch of this rank's gradient is kept for measureDivergence().
+    void beginStep(bool measuresDivergence);
+    /// Whether restartStep() is possible after an exception from a forward or a backward pass.
+    [[nodiscard]] bool canRestartStep() const { return !isStartingAllReduce_; }
+    /// Forgets the step's gradients, so that its batch can be run again. A bucket that has been sent was complete, so
+    /// the second run's gradients for it are dropped.
+    void restartStep();
     /// Calls `runBackward`, and adds the gradients that it yields to the step's.
     void collectFrom(const BackwardPass& pass, const std::function<void()>& runBackward);
     /// Forgets this rank's gradient of a parameter. No all-reduce of the step may have started yet.
     void discard(size_t parameter) { hasGradient_[parameter] = false; }
-    /// Starts the remaining all-reduces, with zeros where this rank has no gradient, and waits for all of them.
+    /// Starts the remaining all-reduces, with zeros where this rank has no gradient.
     /// `localWeight` and `localLoss` are this rank's parts of the step's, and matter only for a Python workload.
-    /// Afterwards, every parameter for which any rank had a gradient is tracked.
-    void finishStep(const Tensor& localWeight, const Tensor& localLoss);
+    void startRemainingAllReduces(const Tensor& localWeight, const Tensor& localLoss);
+    /// Waits for all all-reduces. Afterwards, every parameter for which any rank had a gradient is tracked.
+    void finishStep();
     /// Forgets the all-reduces that are under way, because their group has broken.
     void dropPending() { pending_.clear(); }
     /// Makes room for parameters that have become tracked. Their gradients are zero, and all others are kept.
@@ -84,7 +91,7 @@ public:
     /// The squared norm of this rank's gradient before the all-reduce. It is undefined for a rank alone.
     [[nodiscard]] const Tensor& localSquaredNorm() const { return localSquaredNorm_; }
     /// Returns |local - average| / |average| of the gradients, for a rank that had `share` of the step's weight. It
-    /// uses up the copy that beginStep() was asked to keep, and returns 0 without one.
+    /// uses up the sketch that beginStep() was asked to keep, and returns 0 without one.
     [[nodiscard]] Tensor measureDivergence(const Tensor& share);
 
 private:
@@ -127,6 +134,7 @@ private:
     Tensor trailer_;  ///< Empty for a built-in model.
     Tensor lossSlot_; ///< The loss within trailer_.
     Compressor compressor_;
+    GradientSketch sketcher_;
     /// Until the step ends, an untracked parameter that has a gradient has a row here that is no part of flat_.
     std::vector<Tensor> rows_;
     std::vector<Tensor> views_;
@@ -135,11 +143,13 @@ private:
     size_t parametersInBuckets_ = 0;
 
     // The current step.
-    std::vector<bool> hasGradient_; ///< By parameter: whether this rank has a gradient for it.
-    bool hasRunBackward_ = false;   ///< It stays false on a rank without samples.
-    size_t startedBuckets_ = 0;     ///< The number of buckets whose all-reduce has started.
+    std::vector<bool> hasGradient_;    ///< By parameter: whether this rank has a gradient for it.
+    bool hasRunBackward_ = false;      ///< It stays false on a rank without samples.
+    size_t startedBuckets_ = 0;        ///< The number of buckets whose all-reduce has started.
+    size_t bucketsBeforeRestart_ = 0;  ///< The number that had started when restartStep() was last called.
+    bool isStartingAllReduce_ = false; ///< It stays true if that throws.
     Group::Pending pending_;
-    Tensor localGradient_; ///< The copy for measureDivergence().
+    Tensor localSketch_; ///< It is defined only in a step that measures the divergence.
     Tensor localSquaredNorm_;
     std::vector<size_t> used_;
     std::optional<size_t> frozenOnThisRankOnly_;

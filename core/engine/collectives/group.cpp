@@ -1,6 +1,7 @@
 #include "core/engine/collectives/group.h"
 
 #include "core/base/confirmed_wait.h"
+#include "core/engine/collectives/point_to_point_queue.h"
 #include "core/engine/common/device.h"
 
 #include <thread>
@@ -23,12 +24,22 @@ void callBackend(const Call& call) {
     }
 }
 
+/// Returns an error's first line. NCCL's own cause is further down, in the line after "Last error:".
+std::string summaryOfError(const std::string& error) {
+    const auto lineAt = [&](size_t start) { return error.substr(start, error.find('\n', start) - start); };
+    const std::string marker = "Last error:\n";
+    const size_t found = error.find(marker);
+    const std::string ncclCause = found == std::string::npos ? "" : lineAt(found + marker.size());
+    const bool hasCause = !ncclCause.empty() && !ncclCause.starts_with("Exception raised from");
+    return hasCause ? lineAt(0) + ": " + ncclCause : lineAt(0);
+}
+
 } // namespace
 
 GroupBroken::GroupBroken(const std::string& cause)
     : Failure(message("peer_lost", "The connection to another rank broke. Check the network and the other ranks' "
                                    "logs. %1")
-                  .arg(cause.substr(0, cause.find('\n')))) {}
+                  .arg(summaryOfError(cause))) {}
 
 void Group::abandon() {
     std::thread([processGroup = std::move(processGroup_)]() mutable { processGroup.reset(); }).detach();
@@ -38,6 +49,12 @@ void Group::abandon() {
 Group Group::withTimeout(double seconds) const {
     Group copy = *this;
     copy.timeoutSeconds_ = seconds;
+    return copy;
+}
+
+Group Group::withoutConfirmation() const {
+    Group copy = *this;
+    copy.confirms_ = false;
     return copy;
 }
 
@@ -52,7 +69,7 @@ void Group::throwIfBroken() const {
     }
     // PyTorch's NCCL watchdog records an error on the backend before it aborts the communicator. After the abort, no
     // collective reports the error any more.
-    if (processGroup_ && isOnDevice() &&
+    if (size() > 1 && isOnDevice() &&
         processGroup_->getBackend(backendDevice_.type())->getError() != c10d::ErrorType::SUCCESS) {
         throw GroupBroken({});
     }
@@ -62,10 +79,19 @@ void Group::awaitSuccess(c10d::Work& work) const {
     confirmedWait(work, /*polled=*/isOnDevice(), [this] { throwIfBroken(); });
 }
 
+void Group::confirm() const {
+    if (isOnDevice() && confirms_) {
+        confirmedWait(*processGroup_->getBackend(at::kCPU)->barrier(), /*polled=*/false, [this] { throwIfBroken(); });
+    }
+}
+
 template <typename Start>
 void Group::runCollective(const Start& start) const {
     const Heartbeat::CollectiveScope waiting(services_->heartbeat, services_->countsCollectives);
-    callBackend([&] { awaitSuccess(*start()); });
+    callBackend([&] {
+        awaitSuccess(*start());
+        confirm();
+    });
 }
 
 Tensor Group::toBackendDevice(const Tensor& tensor) const {
@@ -109,6 +135,7 @@ void Group::wait(Pending& pending) const {
             for (const Operation& operation : operations) {
                 awaitSuccess(*operation.work);
             }
+            confirm();
         });
     }
     // The backend sums in place, so the sum is in the tensor that was sent.
@@ -164,6 +191,24 @@ Tensor Group::broadcast(int source, const Tensor& tensor) const {
         options.rootRank = source;
         runCollective([&] { return processGroup_->broadcast(bytes, options); });
     }
+    return values;
+}
+
+Tensor Group::multicast(int source, const std::vector<int>& receivers, const Tensor& tensor) const {
+    if (std::ssize(receivers) == size() - 1 || tensor.numel() == 0) {
+        return broadcast(source, tensor);
+    }
+    PointToPointQueue queue(*this, *services_);
+    Tensor values;
+    if (rank() == source) {
+        values = tensor.cpu().contiguous();
+        for (const int receiver : receivers) {
+            queue.await(queue.send(values, receiver));
+        }
+    } else if (std::ranges::count(receivers, rank()) > 0) {
+        values = queue.await(queue.receive(tensor.sizes(), tensor.scalar_type(), source));
+    }
+    barrier(); // With this, the heartbeats of all ranks show progress after each tensor.
     return values;
 }
 

@@ -17,6 +17,9 @@ struct GroupBroken : Failure {
 /// A collective returns only once the host knows that it has succeeded. While it waits, it keeps checking whether the
 /// supervisor has declared the generation broken. On that or any other failure it throws GroupBroken. Every rank in
 /// this interface is a group rank: an index within this group.
+///
+/// When one rank aborts an NCCL collective, its neighbours' kernels may end with a wrong result and without an error.
+/// So the ranks confirm each one with a barrier over Gloo, which a rank enters only if its own side was not aborted.
 class Group {
 public:
     /// An asynchronous all-reduce, send or receive, with the tensors that must live until it has finished.
@@ -41,6 +44,9 @@ public:
     /// Returns the same group for use after its generation has ended. The result ignores the supervisor, and breaks
     /// only if a connection is lost or a wait takes longer than `seconds`.
     [[nodiscard]] Group withTimeout(double seconds) const;
+    /// Returns the same group, but with NCCL collectives that aren't confirmed. Their results must not be applied until
+    /// all ranks have gone through a collective that is.
+    [[nodiscard]] Group withoutConfirmation() const;
     /// Throws GroupBroken if the generation is broken, the timeout has passed, or NCCL has reported an error.
     void throwIfBroken() const;
 
@@ -70,6 +76,8 @@ public:
     [[nodiscard]] std::vector<Tensor> gather(int destination, const Tensor& tensor) const;
     /// Returns the tensor of the rank `source`, on the CPU. On the other ranks, `tensor` only gives the shape and type.
     [[nodiscard]] Tensor broadcast(int source, const Tensor& tensor) const;
+    /// Like broadcast(), but only the `receivers` get the values. On any other rank the result is undefined.
+    [[nodiscard]] Tensor multicast(int source, const std::vector<int>& receivers, const Tensor& tensor) const;
 
     /// Returns once all ranks have called it. It works only on the CPU.
     void barrier() const;
@@ -87,12 +95,14 @@ private:
     template <typename Start>
     void runCollective(const Start& start) const;
     void awaitSuccess(c10d::Work& work) const;
+    void confirm() const;
     [[nodiscard]] Tensor toBackendDevice(const Tensor& tensor) const;
     [[nodiscard]] std::vector<Tensor> emptyForEachRank(const Tensor& like) const;
 
     GroupPointer processGroup_; ///< Null for a rank alone.
     at::Device backendDevice_ = at::kCPU;
     int generation_ = 0;
+    bool confirms_ = true;
     std::optional<double> timeoutSeconds_;
     const RankServices* services_ = nullptr;
 };

@@ -69,11 +69,24 @@ std::vector<std::string> gatherBytes(int destination, const std::string& bytes, 
 }
 
 std::string broadcastBytes(int source, std::string bytes, const Group& group) {
+    std::vector<int> others;
+    for (int rank = 0; rank < group.size(); ++rank) {
+        if (rank != source) {
+            others.push_back(rank);
+        }
+    }
+    return multicastBytes(source, others, std::move(bytes), group);
+}
+
+std::string multicastBytes(int source, const std::vector<int>& receivers, std::string bytes, const Group& group) {
     const std::string sent = withSignature(std::move(bytes));
     const auto length = group.broadcast(source, at::scalar_tensor(std::ssize(sent), at::kLong)).item<int64_t>();
     const Tensor buffer = at::empty({length}, at::kByte);
     sent.copy(static_cast<char*>(buffer.data_ptr()), static_cast<size_t>(length));
-    const Tensor received = group.broadcast(source, buffer);
+    const Tensor received = group.multicast(source, receivers, buffer);
+    if (!received.defined()) {
+        return {};
+    }
     return withoutSignature({static_cast<const char*>(received.const_data_ptr()), static_cast<size_t>(length)});
 }
 

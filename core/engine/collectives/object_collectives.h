@@ -22,6 +22,9 @@ std::vector<std::string> gatherBytes(int destination, const std::string& bytes, 
 /// Returns the bytes that the rank `source` has passed. The other ranks' `bytes` don't matter.
 std::string broadcastBytes(int source, std::string bytes, const Group& group);
 
+/// Like broadcastBytes(), but the bytes reach only the `receivers`. Any other rank gets an empty text.
+std::string multicastBytes(int source, const std::vector<int>& receivers, std::string bytes, const Group& group);
+
 /// Returns the first rank whose text differs from that of rank 0, or nothing if all ranks agree.
 std::optional<int> firstRankToDiffer(const std::string& text, const Group& group);
 

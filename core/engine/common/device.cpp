@@ -105,7 +105,7 @@ void finishQueuedWork(at::Device device) {
     }
 }
 
-BackgroundWork::BackgroundWork(at::Device device) {
+BackgroundWork::BackgroundWork(at::Device device) : device_(device) {
     // The training thread has already fixed its own thread count, so this doesn't change it.
     at::set_num_threads(1);
     if (!device.is_cpu()) {
@@ -113,6 +113,23 @@ BackgroundWork::BackgroundWork(at::Device device) {
         static const c10::Stream stream = c10::impl::VirtualGuardImpl(device.type()).getNewStream(device);
         stream_.reset_stream(stream);
     }
+}
+
+BackgroundWork::~BackgroundWork() {
+    try {
+        finishQueuedWork(device_);
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the training thread meets the same error
+    }
+}
+
+Tensor copyBesideTraining(const Tensor& tensor, at::Device device) {
+    const c10::impl::VirtualGuardImpl runtime(device.type());
+    static const c10::Stream copyStream = runtime.getNewStream(device);
+    const c10::StreamGuard guard(copyStream);
+    Tensor copy = tensor.to(device);
+    // Otherwise the next copy could reuse this memory while a training kernel still reads it.
+    copy.record_stream(runtime.getDefaultStream(device));
+    return copy;
 }
 
 Tensor randomState(at::Device device) {

@@ -24,14 +24,22 @@ void finishQueuedWork(at::Device device);
 
 /// Keeps the work of a background thread out of the training thread's way. The thread that creates it uses a side
 /// stream, and starts no second pool of intra-op threads. The thread count is not restored, so the thread should end
-/// with this object.
+/// with this object. The destructor waits for the stream, so the training thread may free whatever that has used.
 class BackgroundWork {
 public:
     explicit BackgroundWork(at::Device device);
+    BackgroundWork(const BackgroundWork&) = delete;
+    BackgroundWork& operator=(const BackgroundWork&) = delete;
+    ~BackgroundWork();
 
 private:
+    at::Device device_;
     c10::OptionalStreamGuard stream_;
 };
+
+/// Copies a tensor to a GPU on a stream of its own, and waits for that copy but not for the training's kernels. The
+/// result may be used on the default stream, by any thread.
+Tensor copyBesideTraining(const Tensor& tensor, at::Device device);
 
 /// The state of the default generator of `device`, which dropout draws from.
 Tensor randomState(at::Device device);

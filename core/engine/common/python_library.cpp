@@ -61,6 +61,16 @@ std::string withoutSignature(std::string bytes) {
     return bytes;
 }
 
+int64_t availableHostBytes() {
+    return withPython(
+        [] { return py::module_::import("paceline.common.memory").attr("available_bytes")().cast<int64_t>(); });
+}
+
+int64_t takePeakGpuBytes() {
+    return withPython(
+        [] { return py::module_::import("paceline.rank.gpu").attr("take_peak_bytes")().cast<int64_t>(); });
+}
+
 void gunzip(const std::filesystem::path& from, const std::filesystem::path& to) {
     constexpr int blockBytes = 1 << 20;
     const py::gil_scoped_acquire gil;

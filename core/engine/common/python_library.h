@@ -1,6 +1,6 @@
 #pragma once
 
-// What the engine borrows from Python's standard library, the one library that every host is sure to have.
+// What the engine borrows from Python's standard library, and from Paceline's own package.
 // Each call takes the GIL, so none belongs in the step loop.
 
 #include "core/engine/common/libtorch.h"
@@ -23,6 +23,11 @@ std::string sha256HexOf(const std::function<void(const ByteSink&)>& produce);
 std::string withSignature(std::string bytes);
 /// Checks and removes that signature. Throws a Failure if it is wrong.
 std::string withoutSignature(std::string bytes);
+
+/// The host memory that is free for this process, within its container's limit.
+int64_t availableHostBytes();
+/// The most bytes that this process has had allocated on its GPU since the last call.
+int64_t takePeakGpuBytes();
 
 /// Unpacks a gzipped file atomically. Throws a Failure if the file is damaged.
 void gunzip(const std::filesystem::path& from, const std::filesystem::path& to);

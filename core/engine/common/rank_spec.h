@@ -12,6 +12,8 @@
 #include "core/training/schedule/sample_order.h"
 #include "core/training/schedule/saving_rules.h"
 
+#include <c10/core/Device.h>
+
 #include <filesystem>
 
 namespace paceline {
@@ -51,6 +53,7 @@ struct CheckpointSpec {
     int64_t everyEpochs = 1;
     std::optional<int64_t> everySteps = {};
     std::optional<double> everyMinutes = {}; ///< It is empty if the setting is `auto`.
+    bool inBackground = false;
     int64_t keepCount = 3;
     BestMetric bestMetric = {};
 };
@@ -91,6 +94,7 @@ struct RankSpec {
     AveragingSpec averaging;
     int64_t accumulationChunks = 1;         ///< A batch is cut into at least this many chunks, to accumulate gradients.
     std::optional<int64_t> maxChunkSamples; ///< The most samples that this rank's device may be given at once.
+    std::optional<int64_t> fittingChunkSamples; ///< A lower limit, which the rank sets when it runs out of memory.
     uint64_t seed = 0;
     bool shuffle = true;
     int orderVersion = sampleOrderVersion;
@@ -104,15 +108,28 @@ struct RankSpec {
     bool recordSpans = true;
     ParallelSpec parallel;  ///< It has no replicas, unless the run is model-parallel or profiles its layers.
     std::vector<int> hosts; ///< The index of each rank's host.
-    double freeBytes = 0;   ///< The device memory that this rank may use. It is set only along with `parallel`.
+    double freeBytes = 0;   ///< The device memory that this rank may use.
 
     [[nodiscard]] bool isModelParallel() const { return !parallel.replicas.empty(); }
 
     /// The sizes of the accumulation chunks that this rank cuts a batch of `samples` into.
     [[nodiscard]] std::vector<int64_t> chunkSizes(int64_t samples) const {
         const int64_t minChunkSamples = smallestBatch(length.globalBatch, std::ssize(shares) * accumulationChunks);
-        return splitIntoChunks(samples, accumulationChunks, maxChunkSamples, minChunkSamples);
+        return splitIntoChunks(samples, accumulationChunks, chunkLimit(), minChunkSamples);
     }
+
+    [[nodiscard]] std::optional<int64_t> chunkLimit() const {
+        return fittingChunkSamples ? std::min(*fittingChunkSamples, maxChunkSamples.value_or(*fittingChunkSamples))
+                                   : maxChunkSamples;
+    }
+
+    /// Whether the replicas' gradients or weights travel over NCCL. Two threads that each drive a communicator can
+    /// deadlock, so a model-parallel replica that averages in the background does that over Gloo.
+    [[nodiscard]] bool averagesOverNccl() const {
+        return averaging.nccl && !(isModelParallel() && averaging.policyTraits().averagesInBackground);
+    }
+    /// Where the backend that averages wants its tensors.
+    [[nodiscard]] c10::Device averagingDevice() const { return {averagesOverNccl() ? device : "cpu"}; }
 
     /// The order in which the run visits a training set of this size.
     [[nodiscard]] SampleOrder makeSampleOrder(int64_t datasetSamples) const {

@@ -86,6 +86,13 @@ public:
     virtual void setBatchSource(SliceSource source) = 0;
     /// Begins the source's next batch, and returns the number of its samples, which may be 0.
     virtual int64_t beginBatch() = 0;
+    /// Prepares the first chunk of the batch after this one, which is for `step`, while a GPU works on this one. The
+    /// result must be the same as without this call.
+    virtual void preloadNextBatch(int64_t /*step*/) {}
+    /// Returns why the current batch would give another result in chunks of `samples`, or nothing if it wouldn't.
+    [[nodiscard]] virtual std::optional<Message> findObstacleToSplitting(int64_t samples) = 0;
+    /// Goes back to the current batch's first chunk, after RankSpec::chunkSizes() has changed.
+    virtual void restartBatch() = 0;
     /// Moves the batch's next accumulation chunk to the device. `samples` is its size from RankSpec::chunkSizes().
     virtual void loadChunk(int64_t samples) = 0;
     [[nodiscard]] virtual ForwardResult forward() = 0;

@@ -44,13 +44,16 @@ public:
         // When the machine shuts down, the data loader's processes get SIGTERM too, and die.
         const bool isPartOfStop = reasonForFailure(error).code == "loader_lost" && callbacks_.wantsStop();
         if (!isPartOfStop) {
-            recordFailure(error, rankToBlame(error), services_.recorder);
+            recordFailure(error, rankToBlame(error), spec_, services_.recorder);
         }
         try {
             leaveGeneration();
         } catch (const std::exception& leaveError) {
             // This happens when the GPU has failed. Other ranks may still be able to save.
             printSaveFailure(leaveError);
+            if (trainer_) {
+                trainer_->awaitOwnWrite();
+            }
             return false;
         }
         if (isPartOfStop) {

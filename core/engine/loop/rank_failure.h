@@ -2,6 +2,7 @@
 
 // Turns the exception that ends a rank into a message for the user, and records it.
 
+#include "core/engine/common/rank_spec.h"
 #include "core/recording/recorder.h"
 
 namespace paceline {
@@ -10,6 +11,6 @@ namespace paceline {
 Message reasonForFailure(const std::exception& error);
 
 /// Writes the failure to the rank's log and its journal. `culprit` is the rank that is to blame, which may be this one.
-void recordFailure(const std::exception& error, int culprit, Recorder& recorder);
+void recordFailure(const std::exception& error, int culprit, const RankSpec& spec, Recorder& recorder);
 
 } // namespace paceline

@@ -45,7 +45,7 @@ void StateSync::run(const ApplyPatch& applyPatch) {
     agreeOnTrackedParameters();
     catchUpOnPatches(applyPatch);
     if (std::ranges::any_of(summaries_, [this](const Summary& rank) { return isBehind(rank); })) {
-        broadcastModelAndOptimizer();
+        sendModelAndOptimizer();
     }
     broadcastPolicyState();
     std::vector<MetricReading> unreportedMeans = exchangeUnreportedReadings();
@@ -163,23 +163,29 @@ void StateSync::catchUpOnPatches(const ApplyPatch& applyPatch) {
     }
 }
 
-void StateSync::broadcastModelAndOptimizer() {
+void StateSync::sendModelAndOptimizer() {
     const bool isReceiver = isBehind(summaryOf(controlGroup_.rank()));
     const bool heldModel = history_.holdsModel;
-    history_.holdsModel = !isReceiver; // A broadcast that breaks off leaves a receiver with a mix of two models.
+    history_.holdsModel = !isReceiver; // A transfer that breaks off leaves a receiver with a mix of two models.
+    std::vector<int> receivers;
+    for (int groupRank = 0; groupRank < controlGroup_.size(); ++groupRank) {
+        if (isBehind(summaryOf(groupRank))) {
+            receivers.push_back(groupRank);
+        }
+    }
 
     Workload& workload = replica_.workload();
     NamedTensors state = withPrefix("model/", workload.state());
     state.merge(withPrefix("optimizer/", replica_.optimizer().state()));
     for (const auto& [name, tensor] : state) {
-        const Tensor donorValues = controlGroup_.broadcast(donor_, tensor);
+        const Tensor donorValues = controlGroup_.multicast(donor_, receivers, tensor);
         if (isReceiver) {
             tensor.copy_(donorValues);
         }
     }
     std::string sentPickle = controlGroup_.rank() == donor_ ? workload.packExtraState(/*withOptimizer=*/true) : "";
     std::vector<ExtraState> extraStates;
-    extraStates.push_back({.pickle = broadcastBytes(donor_, std::move(sentPickle), controlGroup_)});
+    extraStates.push_back({.pickle = multicastBytes(donor_, receivers, std::move(sentPickle), controlGroup_)});
     if (!isReceiver) {
         return;
     }

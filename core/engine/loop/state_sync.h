@@ -22,7 +22,7 @@ struct RankHistory {
 /// Brings the ranks of a new generation to the same state. It is the first thing that they do, unless the generation is
 /// the attempt's first.
 ///
-/// The ranks all-gather a summary of how far each has got. The most advanced one becomes the donor, and broadcasts its
+/// The ranks all-gather a summary of how far each has got. The most advanced one becomes the donor, and sends its
 /// model and optimiser to the ranks that are behind. Those are the ranks that have just joined, and those that missed
 /// the last all-reduce before the group broke. No checkpoint is read.
 ///
@@ -71,7 +71,7 @@ private:
     void checkSamples() const;
     void agreeOnTrackedParameters();
     void catchUpOnPatches(const ApplyPatch& applyPatch);
-    void broadcastModelAndOptimizer();
+    void sendModelAndOptimizer();
     void broadcastPolicyState();
     /// Returns the means over all ranks of the metrics that no report has covered.
     [[nodiscard]] std::vector<MetricReading> exchangeUnreportedReadings() const;

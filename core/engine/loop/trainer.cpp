@@ -24,8 +24,7 @@ void Trainer::enterGeneration(Generation generation) {
     generation_ = generation.number;
     globalRanks_ = generation.ranks;
     spec_.shares = generation.shares;
-    const at::Device tensorMemory(spec_.averaging.nccl ? spec_.device : "cpu");
-    tensorGroup_ = Group(std::move(generation.tensorGroup), tensorMemory, generation_, services_);
+    tensorGroup_ = Group(std::move(generation.tensorGroup), spec_.averagingDevice(), generation_, services_);
     controlGroup_ = Group(std::move(generation.controlGroup), at::kCPU, generation_, services_);
     services_.heartbeat.enterGeneration(generation_);
     replica_.log().setGroupRank(controlGroup_.rank());
@@ -71,6 +70,11 @@ void Trainer::limitChunkSize() {
 }
 
 void Trainer::leaveGeneration() {
+    // The leader writes on through a regrouping. The other replicas can't count on that, since it may be what is lost.
+    if (backgroundStep_ && controlGroup_.rank() == 0) {
+        history_.savedStep = *backgroundStep_;
+    }
+    backgroundStep_.reset();
     if (policy_ && history_.holdsModel) {
         if (history_.unreportedReadings.empty()) {
             history_.reportedStep = position().step;
@@ -107,11 +111,12 @@ bool Trainer::train() {
     const bool mayHaveWorkLeft = generation_ > 0 || lacksFirstCheckpoint || isValidationDue();
     bool stopping = false;
     if (mayHaveWorkLeft && policy_->isAtWholeStep()) {
-        stopping = !saveAndValidate(/*mustSave=*/lacksFirstCheckpoint);
+        stopping = !saveAndValidate({.save = lacksFirstCheckpoint});
     }
 
     const auto wantsPause = [this] {
-        return callbacks_.wantsStop() || hasNewPatch() || hasNewerGeneration() || isSaveDueByClock();
+        return callbacks_.wantsStop() || hasNewPatch() || hasNewerGeneration() || isSaveDueByClock() ||
+               backgroundWriter_.hasFailed();
     };
     bool regrouping = false;
     while (!hasTrainedLastStep() && !stopping && !regrouping) {
@@ -121,10 +126,11 @@ bool Trainer::train() {
             handleNewPatch();
             requests = allGatherPauseRequests();
         }
-        const bool wasCutShort = !saveAndValidate(/*mustSave=*/requests.stop || requests.save);
+        const bool wasCutShort = !saveAndValidate(requests);
         stopping = requests.stop || wasCutShort;
         regrouping = requests.regroup;
     }
+    finishBackgroundSave();
     return hasTrainedLastStep() || stopping;
 }
 

@@ -46,6 +46,8 @@ public:
     /// After leaveGeneration(), this saves the last good step on which the ranks agreed, unless that has been saved.
     /// The ranks of a model-parallel replica call it together, and only once. Returns false if the step can't be saved.
     bool saveAlone();
+    /// Waits for the checkpoint that this rank is writing in the background, if any. It only prints a failure.
+    void awaitOwnWrite();
 
     /// True once the last step has been trained and validated.
     [[nodiscard]] bool isFinished() { return hasTrainedLastStep() && !isValidationDue(); }
@@ -59,6 +61,9 @@ private:
         bool regroup = false;
         bool save = false;
     };
+
+    /// Whether a checkpoint's file must be complete before the ranks go on.
+    enum class Writing : uint8_t { Now, MayBeInBackground };
 
     [[nodiscard]] const Position& position() { return replica_.log().progress().position; }
     [[nodiscard]] bool hasTrainedLastStep() { return position().step >= replica_.lastStep(); }
@@ -106,17 +111,19 @@ private:
     [[nodiscard]] bool isValidationDue();
     [[nodiscard]] bool isSaveDueByStep();
     [[nodiscard]] bool isSaveDueByClock() const;
-    /// Saves and validates, if that is due at this step and hasn't been done. With `mustSave` it saves in any case.
-    /// Returns false if a stop has cut the validation short.
-    bool saveAndValidate(bool mustSave);
+    /// Saves and validates, if that is due at this step and hasn't been done. It also saves if `requests` asks for a
+    /// save or a stop. Returns false if a stop has cut the validation short.
+    bool saveAndValidate(const PauseRequests& requests);
     /// Returns false if the validation was cut short.
     bool validate();
     /// Returns this step's score if its validation metrics are the best so far.
     [[nodiscard]] std::optional<Score> scoreIfBest(const std::vector<MetricReading>& means);
     void recordValidation(const std::vector<MetricReading>& means, double seconds);
     /// It does nothing if this step has been saved. `followsValidation` says that the step has just been validated.
-    void save(bool followsValidation = false);
-    void pruneOldCheckpoints() const;
+    void save(Writing writing, bool followsValidation = false);
+    /// All ranks call this, and wait until the checkpoint that the leader writes in the background is complete.
+    void finishBackgroundSave();
+    [[nodiscard]] std::optional<int64_t> bestStep() const;
     void recordCheckpoint(int64_t step);
     void recordPhase(RankPhase phase) { recorder_.event(PhaseEvent{.phase = phase}); }
     void recordWorkloadNotes();
@@ -155,7 +162,10 @@ private:
     bool hasReportedRounding_ = false;
     bool hasReportedMissingBestMetric_ = false;
     double lastSaveEndedAt_ = 0; ///< It is on the run's clock. Before the first save it is the start of training.
-    double lastSaveSeconds_ = 0; ///< How long the last save took.
+    double lastSaveSeconds_ = 0; ///< How long the last save held the training up.
+    /// The step that the leader writes in the background, until all ranks know that its file is complete.
+    std::optional<int64_t> backgroundStep_;
+    BackgroundWriter backgroundWriter_;
 };
 
 } // namespace paceline

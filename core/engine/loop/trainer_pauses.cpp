@@ -1,7 +1,10 @@
 // The part of Trainer that saves checkpoints and validates, in the pauses of training.
 
 #include "core/data/formats/checkpoint_format.h"
+#include "core/engine/loop/rank_failure.h"
 #include "core/engine/loop/trainer.h"
+
+#include <iostream>
 
 namespace paceline {
 namespace {
@@ -42,22 +45,27 @@ bool Trainer::isSaveDueByClock() const {
            recorder_.now() - lastSaveEndedAt_ >= secondsBetweenSaves(spec_.checkpoints.everyMinutes, lastSaveSeconds_);
 }
 
-bool Trainer::saveAndValidate(bool mustSave) {
+bool Trainer::saveAndValidate(const PauseRequests& requests) {
+    if (backgroundWriter_.hasFailed()) {
+        finishBackgroundSave(); // This throws the writer's error.
+    }
     reconcileWeights();
     // The first validation is the likeliest to get a rank killed, so a checkpoint precedes it. That costs nothing if
     // the best checkpoint is kept, since the first validation is always the best so far.
     const bool keepsBestCheckpoint = !spec_.checkpoints.bestMetric.name.empty();
     const bool isFirstValidation = isValidationDue() && history_.evaluatedStep == 0;
     const bool savesBeforeValidation = isFirstValidation && keepsBestCheckpoint;
-    if (mustSave || isSaveDueByStep() || savesBeforeValidation) {
-        save();
+    if (requests.stop || requests.save || isSaveDueByStep() || savesBeforeValidation) {
+        const bool trainsOn = !requests.stop && !hasTrainedLastStep();
+        const bool mayWriteLater = spec_.checkpoints.inBackground && trainsOn && !isFirstValidation;
+        save(mayWriteLater ? Writing::MayBeInBackground : Writing::Now);
     }
     bool isComplete = true;
     if (isValidationDue()) {
         isComplete = validate();
     }
     if (!isComplete) {
-        save(); // The run is about to stop.
+        save(Writing::Now); // The run is about to stop.
     }
     recordWorkloadNotes();
     recordPhase(RankPhase::Training);
@@ -86,7 +94,7 @@ bool Trainer::validate() {
     // The history changes only after the save. If that breaks off, the next generation validates this step again.
     const std::optional<Score> newBest = scoreIfBest(*means);
     if (newBest) {
-        save(/*followsValidation=*/true);
+        save(Writing::Now, /*followsValidation=*/true);
         history_.best = newBest;
     }
     history_.evaluatedStep = step;
@@ -97,7 +105,7 @@ bool Trainer::validate() {
     if (newBest) {
         recorder_.awaitWritten(); // Whoever finds the marker of the best step must also find its metrics.
         markBest(spec_.checkpoints.folder, step);
-        pruneOldCheckpoints();
+        pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keepCount, step);
     }
     return true;
 }
@@ -147,8 +155,12 @@ void Trainer::recordValidation(const std::vector<MetricReading>& means, double s
     recorder_.event(event);
 }
 
-void Trainer::save(bool followsValidation) {
+void Trainer::save(Writing writing, bool followsValidation) {
     const int64_t step = position().step;
+    if (writing == Writing::MayBeInBackground && backgroundStep_ == step) {
+        return;
+    }
+    finishBackgroundSave();
     if (step <= history_.savedStep) {
         return;
     }
@@ -157,22 +169,53 @@ void Trainer::save(bool followsValidation) {
     const double start = recorder_.now();
     const Checkpoints::Point point{.progress = replica_.log().progress(),
                                    .precedesValidation = !followsValidation && step > history_.evaluatedStep};
-    const int64_t writtenBytes = checkpoints().save(point, Checkpoints::Purpose::Regular);
-    if (writtenBytes > 0) {
-        history_.savedStep = step;
+    const auto onWritten = [this, step, spec = spec_.checkpoints, best = bestStep()] {
         recordCheckpoint(step);
-        pruneOldCheckpoints();
+        pruneCheckpoints(spec.folder, spec.keepCount, best);
+    };
+    BackgroundWriter* writer = writing == Writing::MayBeInBackground ? &backgroundWriter_ : nullptr;
+    const bool isWritingHere = checkpoints().saveOrHandOver(point, writer, onWritten);
+    if (isLeader() && !isWritingHere) {
+        history_.savedStep = step;
     }
-    // No rank goes on, or ends, before the file is complete. If its writer is lost, the next leader writes it.
-    waitForAllRanks();
-    history_.savedStep = step;
+    // No rank goes on before the leader has the file or its copy. If the leader is lost before, the next one saves.
+    const ValuesByRank isWriting = modelGroup_.makeAllGather(controlGroup_)({isWritingHere ? 1.0 : 0.0});
+    if (isWriting.front().front() > 0) {
+        backgroundStep_ = step;
+    } else {
+        history_.savedStep = step;
+    }
     lastSaveEndedAt_ = recorder_.now();
     lastSaveSeconds_ = lastSaveEndedAt_ - start;
     replica_.log().endPause(SpanKind::Checkpoint, start);
 }
 
+void Trainer::finishBackgroundSave() {
+    const double start = recorder_.now();
+    const std::optional<int64_t> step = std::exchange(backgroundStep_, std::nullopt);
+    // This comes first, since the leader may be writing a checkpoint of an earlier generation.
+    backgroundWriter_.finish(services_.heartbeat);
+    if (step) {
+        if (isLeader()) {
+            history_.savedStep = *step;
+        }
+        waitForAllRanks();
+        history_.savedStep = *step;
+        replica_.log().endPause(SpanKind::Checkpoint, start);
+    }
+}
+
+void Trainer::awaitOwnWrite() {
+    try {
+        backgroundWriter_.finish(services_.heartbeat);
+    } catch (const std::exception& error) {
+        std::cerr << "The rank cannot save: " << reasonForFailure(error).english() << '\n';
+    }
+}
+
 /// This prunes no checkpoints, because a rank without its group may not know which step is the best.
 bool Trainer::saveAlone() {
+    awaitOwnWrite();
     std::optional<Position> lastGood;
     if (history_.holdsModel) {
         lastGood = policy_->rollBackToAgreedWeights();
@@ -204,9 +247,8 @@ bool Trainer::saveAlone() {
     return true;
 }
 
-void Trainer::pruneOldCheckpoints() const {
-    const std::optional<int64_t> bestStep = history_.best ? std::optional(history_.best->step) : std::nullopt;
-    pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keepCount, bestStep);
+std::optional<int64_t> Trainer::bestStep() const {
+    return history_.best ? std::optional(history_.best->step) : std::nullopt;
 }
 
 void Trainer::recordCheckpoint(int64_t step) {

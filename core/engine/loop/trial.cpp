@@ -1,6 +1,7 @@
 #include "core/engine/loop/trial.h"
 
 #include "core/engine/checkpoint/checkpoints.h"
+#include "core/engine/common/python_library.h"
 #include "core/engine/common/tensor_helpers.h"
 
 namespace paceline {
@@ -19,8 +20,7 @@ public:
     Trial(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const Generation& generation,
           const RankServices& services)
         : spec_(spec), originalSpec_(spec), workload_(workload), modelGroup_(modelGroup), services_(services),
-          tensorGroup_(generation.tensorGroup, at::Device(spec.averaging.nccl ? spec.device : "cpu"), /*generation=*/0,
-                       services),
+          tensorGroup_(generation.tensorGroup, spec.averagingDevice(), /*generation=*/0, services),
           controlGroup_(generation.controlGroup, at::kCPU, /*generation=*/0, services) {}
 
     void run() {
@@ -28,6 +28,10 @@ public:
             timeModelParallel();
         } else {
             timeDataParallel();
+        }
+        if (ownPeakBytes_ > 0) {
+            services_.recorder.event(TrialEvent{
+                .name = "memory", .bytes = ownPeakBytes_, .usableBytes = static_cast<int64_t>(spec_.freeBytes)});
         }
         // This comes last, because the workload's own optimiser has its state only once it has stepped.
         timeSave();
@@ -38,13 +42,14 @@ private:
     struct Timing {
         double samplesPerSecond = 0; ///< It is 0 on all ranks but the leader.
         StepLog::Progress reached = {};
+        int64_t peakBytes = 0; ///< On this rank's GPU. It is 0 on a CPU rank.
     };
 
     void timeModelParallel() {
         resetWeightsAndSpec();
         CadenceSettings& cadence = spec_.averaging.cadence;
         cadence.maxLocalSteps = cadence.localSteps.value_or(trialLocalSteps);
-        timeTraining("divided", tensorGroup_, controlGroup_);
+        ownPeakBytes_ = timeTraining("divided", tensorGroup_, controlGroup_).peakBytes;
     }
 
     void timeDataParallel() {
@@ -54,8 +59,11 @@ private:
         const int64_t localBatch = localBatchSizes(originalSpec_.length.globalBatch, originalSpec_.shares.size())
                                        .at(static_cast<size_t>(controlGroup_.rank()));
         // First all ranks train by themselves at the same time. Then the fastest does so while the others are idle.
-        const double localSpeed = timeWithoutAveraging("beside", localBatch);
+        const Timing beside = timeWithoutAveraging("beside", localBatch);
+        const double localSpeed = beside.samplesPerSecond;
+        peakBytesAlone_ = beside.peakBytes;
         if (controlGroup_.size() == 1) {
+            ownPeakBytes_ = beside.peakBytes > 0 ? predictPeakBytes(originalSpec_.averaging.policy) : 0;
             return;
         }
         const ValuesByRank speeds = controlGroup_.allGather(std::vector{localSpeed});
@@ -82,22 +90,46 @@ private:
     /// The run is made endless, so that only the clock ends a timing.
     void resetWeightsAndSpec() {
         copyTensors(workload_.state(), initialWeights_);
+        originalSpec_.fittingChunkSamples = spec_.fittingChunkSamples;
         spec_ = originalSpec_;
         spec_.length.epochs.reset();
         spec_.length.steps = std::numeric_limits<int32_t>::max();
     }
 
-    /// Trains as the only rank of a run, and returns the samples per second.
-    double timeWithoutAveraging(const char* name, int64_t batchSize) {
+    /// Trains as the only rank of a run.
+    Timing timeWithoutAveraging(const char* name, int64_t batchSize) {
         resetWeightsAndSpec();
         spec_.averaging.policy = PolicyKind::Sync;
         spec_.shares = {1};
         spec_.length.globalBatch = batchSize;
         spec_.recordMetrics = false;
-        return timeTraining(name, Group(), Group()).samplesPerSecond;
+        return timeTraining(name, Group(), Group());
+    }
+
+    /// Adds what `policy` keeps on the GPU to the peak of this rank by itself.
+    [[nodiscard]] int64_t predictPeakBytes(PolicyKind policy) const {
+        const AveragingSpec& averaging = originalSpec_.averaging;
+        const TrackedParameters tracked(workload_.parameters());
+        const auto copyBytes =
+            static_cast<size_t>(tracked.valueCount()) * tracked.reductionOptions().dtype().itemsize();
+        const double copies = workingCopies(policy, averaging.outer, averaging.compression, controlGroup_.size() > 1);
+        return peakBytesAlone_ + static_cast<int64_t>((copies - 1) * static_cast<double>(copyBytes));
+    }
+
+    /// Whether all ranks' GPUs have room for `policy`. Fragments and NCCL's buffers need some of that room.
+    [[nodiscard]] bool fitsOnAllRanks(PolicyKind policy) const {
+        constexpr double usableFraction = 0.9;
+        const bool fits =
+            peakBytesAlone_ == 0 || static_cast<double>(predictPeakBytes(policy)) <= usableFraction * spec_.freeBytes;
+        return std::ranges::min(controlGroup_.allGather(std::vector{fits ? 1.0 : 0.0})).front() > 0;
     }
 
     void timePolicy(const char* name, PolicyKind policy, Rebalancing rebalancing, int64_t maxLocalSteps) {
+        const AveragingSpec& own = originalSpec_.averaging;
+        const bool isOwnPolicy = policy == own.policy;
+        if (!isOwnPolicy && traitsOf(policy).usesLocalSteps && !fitsOnAllRanks(policy)) {
+            return;
+        }
         resetWeightsAndSpec();
         spec_.averaging.policy = policy;
         CadenceSettings& cadence = spec_.averaging.cadence;
@@ -106,12 +138,18 @@ private:
         if (cadence.localSteps) {
             cadence.localSteps = std::min(*cadence.localSteps, cadence.maxLocalSteps);
         }
-        progress_ = timeTraining(name, tensorGroup_, controlGroup_).reached;
+        const Timing timing = timeTraining(name, tensorGroup_, controlGroup_);
+        progress_ = timing.reached;
+        if (isOwnPolicy && (traitsOf(policy).usesLocalSteps || rebalancing == own.cadence.rebalancing)) {
+            ownPeakBytes_ = timing.peakBytes;
+        }
     }
 
     /// Trains as `spec_` says, and measures over whole rounds, or under `sync` over whole report intervals.
     Timing timeTraining(const char* name, const Group& tensorGroup, const Group& controlGroup) {
         constexpr size_t minReports = 3;
+        const auto takePeakBytes = [this] { return at::Device(spec_.device).is_cpu() ? 0 : takePeakGpuBytes(); };
+        takePeakBytes();
         Replica replica(spec_, workload_, modelGroup_, services_);
         replica.log().setGroupRank(controlGroup.rank());
         replica.startAt(progress_);
@@ -136,7 +174,7 @@ private:
         };
         policy->trainUntil(replica.lastStep(), collectReportAndAskToStop);
         if (!replica.log().options().leads()) {
-            return {.reached = replica.log().progress()};
+            return {.reached = replica.log().progress(), .peakBytes = takePeakBytes()};
         }
 
         const int64_t samples = reports.back().position.samples - reports.front().position.samples;
@@ -146,7 +184,9 @@ private:
                                             .samples = samples,
                                             .rounds = std::ssize(reports) - 1,
                                             .step = reports.back().position.step});
-        return {.samplesPerSecond = static_cast<double>(samples) / seconds, .reached = replica.log().progress()};
+        return {.samplesPerSecond = static_cast<double>(samples) / seconds,
+                .reached = replica.log().progress(),
+                .peakBytes = takePeakBytes()};
     }
 
     /// Records the median time of an all-reduce of the model's trainable values.
@@ -196,7 +236,7 @@ private:
     }
 
     RankSpec& spec_;
-    const RankSpec originalSpec_;
+    RankSpec originalSpec_;
     Workload& workload_;
     ModelParallelGroup& modelGroup_;
     const RankServices& services_;
@@ -204,6 +244,8 @@ private:
     Group controlGroup_;
     NamedTensors initialWeights_; ///< Copies on the CPU. A model-parallel trial has only one timing, and needs none.
     StepLog::Progress progress_;  ///< Each policy goes on from where the last ended, so their steps don't overlap.
+    int64_t peakBytesAlone_ = 0;
+    int64_t ownPeakBytes_ = 0; ///< Under the run's own settings.
 };
 
 } // namespace

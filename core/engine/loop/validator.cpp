@@ -40,7 +40,7 @@ Validator::LocalBatches Validator::planLocalBatches() const {
 
     LocalBatches batches;
     batches.firstSample = std::accumulate(samples.begin(), samples.begin() + controlGroup_.rank(), int64_t{0});
-    if (trainingChunk == minValidationBatch && !spec_.maxChunkSamples) {
+    if (trainingChunk == minValidationBatch && !spec_.chunkLimit()) {
         // Pairs could leave a single sample over. So this makes as many batches as it can, and lets one have three.
         batches.sizes = splitIntoChunks(localSamples, localSamples, std::nullopt, minValidationBatch);
     } else {

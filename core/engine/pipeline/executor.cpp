@@ -210,7 +210,8 @@ void Executor::runExchange(const Op& op, const Tensor& input) {
         pendingSends_.push_back({transferQueue_.send(input.to(type), op.peer), tag});
         return;
     }
-    const Group& group = groups_[static_cast<size_t>(unit.group)];
+    // All members confirm a later collective before they apply anything that depends on this one.
+    const Group group = groups_[static_cast<size_t>(unit.group)].withoutConfirmation();
     const int output = plan_.writes(op).front();
     if (op.kind == OpKind::Local) {
         // The forward pass of a scatter and the backward pass of an all-gather keep this member's columns. Every other

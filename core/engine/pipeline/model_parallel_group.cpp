@@ -84,16 +84,14 @@ Generation ModelParallelGroup::enterGeneration(Generation world) {
     worldGroup_ = Group(std::move(world.controlGroup), at::kCPU, world.number, services_);
     Members allMembers(replicaRanks_.size());
     std::iota(allMembers.begin(), allMembers.end(), 0);
-    controlGroup_ = makeMemberGroup(world, "control", allMembers, /*forTensors=*/false);
+    controlGroup_ = makeMemberGroup(world, "control", allMembers, GroupUse::HostTensors);
     spareGroup_.abandon();
-    spareGroup_ = makeMemberGroup(world, "spare", allMembers, /*forTensors=*/false);
-    tensorGroup_ = makeMemberGroup(world, "tensors", allMembers, /*forTensors=*/true);
+    spareGroup_ = makeMemberGroup(world, "spare", allMembers, GroupUse::HostTensors);
+    tensorGroup_ = makeMemberGroup(world, "tensors", allMembers, GroupUse::DeviceTransfers);
     Generation dataParallel = makeDataParallelGeneration(world);
     transferQueue_ = std::make_unique<PointToPointQueue>(tensorGroup_, services_);
-    // NCCL needs a collective of all ranks before a group's first point-to-point transfer.
-    static_cast<void>(isTrueOnAllMembers(true));
 
-    dataParallelGroup_ = Group(dataParallel.tensorGroup, tensorBackendDevice(), world.number, services_);
+    dataParallelGroup_ = Group(dataParallel.tensorGroup, spec_.averagingDevice(), world.number, services_);
     const LayerProfiler profiler{
         .spec = spec_,
         .model = workload_.partitionable(),
@@ -120,12 +118,12 @@ at::Device ModelParallelGroup::tensorBackendDevice() const {
 
 /// Returns null for a single rank, which needs no process group. Throws GroupBroken.
 GroupPointer ModelParallelGroup::makeProcessGroup(const Generation& world, const std::string& name,
-                                                  const std::vector<int>& ranks, bool forTensors) const {
+                                                  const std::vector<int>& ranks, GroupUse use) const {
     if (ranks.size() <= 1) {
         return {};
     }
     const Heartbeat::CollectiveScope waiting(services_.heartbeat, /*counted=*/false);
-    GroupPointer processGroup = world.makeGroup(name, ranks, forTensors);
+    GroupPointer processGroup = world.makeGroup(name, ranks, use);
     if (!processGroup) {
         throw GroupBroken({});
     }
@@ -134,14 +132,14 @@ GroupPointer ModelParallelGroup::makeProcessGroup(const Generation& world, const
 
 /// Makes a group of some of this replica's members.
 Group ModelParallelGroup::makeMemberGroup(const Generation& world, const std::string& name, const Members& members,
-                                          bool forTensors) const {
+                                          GroupUse use) const {
     std::vector<int> ranks;
     for (const int member : members) {
         ranks.push_back(replicaRanks_[static_cast<size_t>(member)]);
     }
     const std::string uniqueName = c10::str(name, "-of-", replicaRanks_.front());
-    return {makeProcessGroup(world, uniqueName, ranks, forTensors),
-            forTensors ? tensorBackendDevice() : at::Device(at::kCPU), world.number, services_};
+    return {makeProcessGroup(world, uniqueName, ranks, use),
+            use == GroupUse::HostTensors ? at::Device(at::kCPU) : tensorBackendDevice(), world.number, services_};
 }
 
 /// A replica takes its place in the order, and its share of the batch, from its first rank in `world`.
@@ -155,10 +153,12 @@ Generation ModelParallelGroup::makeDataParallelGeneration(const Generation& worl
             }
         }
     }
+    // An all-reduce over Gloo takes host tensors, wherever the model is.
+    const GroupUse averagingUse = spec_.averagesOverNccl() ? GroupUse::DeviceCollectives : GroupUse::HostTensors;
     generation.controlGroup =
-        makeProcessGroup(world, c10::str("control-part-", member_), generation.ranks, /*forTensors=*/false);
+        makeProcessGroup(world, c10::str("control-part-", member_), generation.ranks, GroupUse::HostTensors);
     generation.tensorGroup =
-        makeProcessGroup(world, c10::str("tensors-part-", member_), generation.ranks, /*forTensors=*/true);
+        makeProcessGroup(world, c10::str("tensors-part-", member_), generation.ranks, averagingUse);
     return generation;
 }
 
@@ -169,7 +169,8 @@ void ModelParallelGroup::makePlanGroups(const Generation& world, const Members& 
         if (members == allMembers) {
             planGroups_[number] = tensorGroup_;
         } else if (std::ranges::binary_search(members, member_)) {
-            planGroups_[number] = makeMemberGroup(world, c10::str("group-", number), members, /*forTensors=*/true);
+            planGroups_[number] =
+                makeMemberGroup(world, c10::str("group-", number), members, GroupUse::DeviceCollectives);
         }
     }
 }

@@ -66,9 +66,9 @@ public:
 private:
     [[nodiscard]] at::Device tensorBackendDevice() const;
     [[nodiscard]] GroupPointer makeProcessGroup(const Generation& world, const std::string& name,
-                                                const std::vector<int>& ranks, bool forTensors) const;
+                                                const std::vector<int>& ranks, GroupUse use) const;
     [[nodiscard]] Group makeMemberGroup(const Generation& world, const std::string& name, const Members& members,
-                                        bool forTensors) const;
+                                        GroupUse use) const;
     [[nodiscard]] Generation makeDataParallelGeneration(const Generation& world) const;
     void makePlanGroups(const Generation& world, const Members& allMembers);
 

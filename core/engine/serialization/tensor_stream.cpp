@@ -17,14 +17,6 @@ bool comesFirstInStream(const TensorInfo& left, const TensorInfo& right) {
     return left.name < right.name;
 }
 
-int64_t streamBytes(const std::vector<TensorInfo>& tensors) {
-    int64_t total = 0;
-    for (const TensorInfo& tensor : tensors) {
-        total += tensor.bytes();
-    }
-    return total;
-}
-
 /// A TensorStream::read that takes its bytes from a series of contiguous CPU tensors, and holds one of them at a time.
 class BlockReader {
 public:
@@ -156,6 +148,31 @@ private:
 };
 
 } // namespace
+
+int64_t streamBytes(const std::vector<TensorInfo>& tensors) {
+    int64_t total = 0;
+    for (const TensorInfo& tensor : tensors) {
+        total += tensor.bytes();
+    }
+    return total;
+}
+
+TensorStream copyIntoMemory(const TensorStream& stream, const std::function<void()>& afterBlock) {
+    // malloc maps blocks of this size by themselves, so each goes back to the system once it has been read.
+    constexpr int64_t blockBytes = 16 * streamBlockBytes;
+    std::deque<Tensor> blocks;
+    for (int64_t bytesLeft = streamBytes(stream.tensors); bytesLeft > 0; bytesLeft -= blockBytes) {
+        const Tensor& block = blocks.emplace_back(at::empty({std::min(bytesLeft, blockBytes)}, at::kByte));
+        stream.read({static_cast<char*>(block.data_ptr()), block.nbytes()});
+        afterBlock();
+    }
+    const auto takeBlock = [blocks = std::make_shared<std::deque<Tensor>>(std::move(blocks))] {
+        Tensor block = std::move(blocks->front());
+        blocks->pop_front();
+        return block;
+    };
+    return {stream.tensors, BlockReader(takeBlock)};
+}
 
 TensorStream streamTensors(const NamedTensors& tensors) {
     TensorStream stream;

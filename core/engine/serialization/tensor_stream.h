@@ -32,6 +32,11 @@ struct TensorStream {
     std::function<void(std::span<char>)> read;
 };
 
+int64_t streamBytes(const std::vector<TensorInfo>& tensors);
+
+/// Reads a whole stream, and returns one that has the same bytes in host memory.
+TensorStream copyIntoMemory(const TensorStream& stream, const std::function<void()>& afterBlock);
+
 /// The tensors may be on any device and have any strides. They must not change until the stream has been read.
 TensorStream streamTensors(const NamedTensors& tensors);
 

@@ -22,7 +22,7 @@ StepLog::Options stepLogOptions(const RankSpec& spec, const ModelParallelGroup& 
 
 } // namespace
 
-Replica::Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services)
+Replica::Replica(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services)
     : spec_(spec), workload_(workload), modelGroup_(modelGroup), heartbeat_(services.heartbeat),
       recorder_(services.recorder), device_(spec.device), tracked_(workload.parameters()),
       buckets_(std::make_unique<GradientBuckets>(tracked_, workload.runsUserCode(), gradientGroup_,
@@ -109,10 +109,9 @@ TimedStep Replica::train(const StepRequest& request) {
     const auto globalSamples = static_cast<double>(request.globalSamples.value_or(samples));
     const int64_t batchInStep = latestStep_ == step ? batchesInLatestStep_ : 0;
 
-    buckets_->beginStep(/*keepLocalGradient=*/request.measureDivergence);
-    StepAccumulator accumulator(*this, *buckets_, device_, globalSamples);
-    runChunks(accumulator, step, batchInStep, samples);
-    reduceGradients(accumulator);
+    buckets_->beginStep(request.measureDivergence);
+    const std::unique_ptr<StepAccumulator> accumulator = runBatch(request, batchInStep, samples);
+    reduceGradients(*accumulator, request.nextStep);
     warnIfFreezingDiffers(step);
     latestStep_ = step;
     batchesInLatestStep_ = batchInStep + 1;
@@ -121,7 +120,7 @@ TimedStep Replica::train(const StepRequest& request) {
     const Tensor totalWeight = buckets_->totalWeight();
     const double sampleShare = static_cast<double>(samples) / globalSamples;
     StepScalars scalars;
-    scalars.share = totalWeight.defined() ? accumulator.localWeight / totalWeight : Tensor();
+    scalars.share = totalWeight.defined() ? accumulator->localWeight / totalWeight : Tensor();
     // The divergence is measured before the hooks and the optimiser, which change the gradient in place.
     if (request.measureDivergence) {
         const Tensor share = scalars.share.defined() ? scalars.share : at::scalar_tensor(sampleShare, at::kFloat);
@@ -132,73 +131,22 @@ TimedStep Replica::train(const StepRequest& request) {
     if (request.beforeUpdate) {
         request.beforeUpdate();
     }
-    scalars.gradientNorm = stepOptimizer(step, accumulator.localLoss);
+    scalars.gradientNorm = stepOptimizer(step, accumulator->localLoss);
 
     scalars.localGradientNorm = gradientGroup_.size() > 1 ? buckets_->localSquaredNorm().sqrt() : scalars.gradientNorm;
-    scalars.loss = totalWeight.defined() ? accumulator.localLoss / totalWeight : accumulator.localLoss;
+    scalars.loss = totalWeight.defined() ? accumulator->localLoss / totalWeight : accumulator->localLoss;
     scalars.halted = optimizer_.halted();
-    std::function<StepValues()> read = startReadingBack(scalars, sampleShare, std::move(accumulator.readings), step);
+    std::function<StepValues()> read = startReadingBack(scalars, sampleShare, std::move(accumulator->readings), step);
     log_.endPhase(SpanKind::Optimizer);
     return log_.endStep(
         {.number = step, .ownSamples = samples, .learningRate = learningRateAt(step), .read = std::move(read)});
-}
-
-/// Runs the forward and backward passes of the batch's accumulation chunks.
-///
-/// A batch without samples has no chunks, and the rank only adds zeros to the all-reduce. It doesn't run loss() on a
-/// stand-in batch, because user code that records its samples would then see some of them twice.
-void Replica::runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples) {
-    int64_t firstSample = 0;
-    for (const int64_t chunkSamples : spec_.chunkSizes(samples)) {
-        if (modelGroup_.isModelParallel()) {
-            const Pass chunk{
-                .purpose = Pass::Purpose::Training,
-                .first = firstSample,
-                .samples = chunkSamples,
-                .key = mixSeed(modelGroup_.randomKeyFor(step), batchInStep),
-            };
-            modelGroup_.executor().execute(chunk, accumulator);
-        } else {
-            runChunkOnWholeModel(accumulator, chunkSamples, /*isLastChunk=*/firstSample + chunkSamples == samples);
-        }
-        firstSample += chunkSamples;
-    }
-}
-
-/// A model on one rank can have an execution plan too, but it doesn't go through the executor. That way its gradients
-/// can be all-reduced while the backward pass is still running.
-void Replica::runChunkOnWholeModel(StepAccumulator& accumulator, int64_t samples, bool isLastChunk) {
-    workload_.loadChunk(samples);
-    switchPhase(SpanKind::Data, SpanKind::Forward);
-
-    ForwardResult result;
-    {
-        const Autocast autocast(device_, spec_.precision);
-        result = workload_.forward();
-    }
-    const LossGradient lossGradient = accumulator.onLoss(result, samples, /*counts=*/true);
-    switchPhase(SpanKind::Forward, SpanKind::Backward);
-
-    const GradientBuckets::BackwardPass pass{
-        .loss = result.loss,
-        .seed = lossGradient.value,
-        .isLastOfStep = isLastChunk,
-        .hasZeroWeight = lossGradient.hasZeroWeight,
-        .hasWeightOnDevice = lossGradient.hasWeightOnDevice,
-    };
-    buckets_->collectFrom(pass, [&] {
-        if (result.loss.requires_grad()) {
-            workload_.backward(result.loss, lossGradient.value);
-        }
-    });
-    switchPhase(SpanKind::Backward, isLastChunk ? SpanKind::Optimizer : SpanKind::Data);
 }
 
 /// Sums the gradients over the replicas, and then over the pipeline stages that share a weight.
 ///
 /// These all-reduces are no part of the execution plan, whose order is proved free of deadlock. They need no proof,
 /// since they follow all passes and come in the same order on every rank.
-void Replica::reduceGradients(StepAccumulator& accumulator) {
+void Replica::reduceGradients(StepAccumulator& accumulator, std::optional<int64_t> nextStep) {
     const bool hasOtherReplicas = gradientGroup_.size() > 1;
     const bool communicates = hasOtherReplicas || modelGroup_.isModelParallel();
     if (communicates) {
@@ -207,7 +155,16 @@ void Replica::reduceGradients(StepAccumulator& accumulator) {
     if (modelGroup_.isModelParallel()) {
         synchronizeStages(accumulator);
     }
-    buckets_->finishStep(accumulator.localWeight, accumulator.localLoss);
+    buckets_->startRemainingAllReduces(accumulator.localWeight, accumulator.localLoss);
+    if (nextStep && !device_.is_cpu() && !modelGroup_.isModelParallel() && workload_.runsUserCode()) {
+        // The GPU still has the backward pass to do, and the host is about to wait for it. The device's clock counts
+        // as loading only the time by which that outlasts the GPU's work.
+        const SpanKind interrupted = hasOtherReplicas ? SpanKind::Wait : SpanKind::Optimizer;
+        switchPhase(interrupted, SpanKind::Data);
+        workload_.preloadNextBatch(*nextStep);
+        switchPhase(SpanKind::Data, interrupted);
+    }
+    buckets_->finishStep();
     optimizer_.growToTracked();
     if (modelGroup_.isModelParallel()) {
         reduceTiedGradients();

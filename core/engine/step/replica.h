@@ -21,13 +21,16 @@ public:
         /// The number of samples on all ranks that the step's loss is a mean over. If it is empty, the mean is over
         /// this rank's batch alone.
         std::optional<int64_t> globalSamples = {};
-        /// Whether to measure how far this rank's gradient is from the average. That costs a copy of the gradient.
+        /// Whether to measure how far this rank's gradient is from the average.
         bool measureDivergence = false;
+        /// The step of the next batch, if no pause is planned before it. A GPU rank then prepares that batch early.
+        std::optional<int64_t> nextStep = {};
         /// If it is set, it is called once the gradient is final, before the optimiser's step.
         std::function<void()> beforeUpdate = {};
     };
 
-    Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services);
+    /// It lowers `spec.fittingChunkSamples` when the device runs out of memory.
+    Replica(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services);
 
     /// Makes every later step all-reduce its gradients over `gradientGroup`. It allocates new buckets, because the old
     /// group may still write to the old ones.
@@ -65,9 +68,12 @@ public:
     [[nodiscard]] Heartbeat& heartbeat() { return heartbeat_; }
 
 private:
+    [[nodiscard]] std::unique_ptr<StepAccumulator> runBatch(const StepRequest& request, int64_t batchInStep,
+                                                            int64_t samples);
+    void shrinkChunks(const Message& outOfMemory, int64_t samples);
     void runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples);
     void runChunkOnWholeModel(StepAccumulator& accumulator, int64_t samples, bool isLastChunk);
-    void reduceGradients(StepAccumulator& accumulator);
+    void reduceGradients(StepAccumulator& accumulator, std::optional<int64_t> nextStep);
     void synchronizeStages(StepAccumulator& accumulator);
     void followLastStageFreezing(const Tensor& stageChecksums);
     void reduceTiedGradients();
@@ -79,7 +85,7 @@ private:
     [[nodiscard]] double scheduleValueAt(int64_t step) const;
     void switchPhase(SpanKind ended, SpanKind next);
 
-    const RankSpec& spec_;
+    RankSpec& spec_;
     Workload& workload_;
     ModelParallelGroup& modelGroup_;
     Group gradientGroup_;

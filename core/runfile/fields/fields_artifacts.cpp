@@ -49,6 +49,9 @@ void FieldTable::addCheckpoints() {
         .withWords({"auto"})
         .defaultsTo("auto")
         .inUnit(QT_TR_NOOP("minutes"));
+    add("training.checkpoint_in_background", Flag, Hot, QT_TR_NOOP("Write in the background"),
+        QT_TR_NOOP("Trains on while a checkpoint is written, if the host has the memory for a copy of it"))
+        .defaultsTo(true);
     add("training.keep_checkpoints", Integer, Hot, QT_TR_NOOP("Checkpoints to keep"),
         QT_TR_NOOP("How many of the newest checkpoints and artifacts are kept. The best one is kept as well"))
         .atLeast(1)

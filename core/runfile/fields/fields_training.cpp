@@ -89,8 +89,10 @@ void FieldTable::addPrecisionAndOrder() {
     constexpr double largestExactInteger = 9007199254740991.0; // JSON numbers are exact up to 2^53 - 1.
     beginAdvancedSection(QT_TR_NOOP("Training"), QT_TR_NOOP("Memory and speed"), engineWorkloads_);
     add("training.precision", Choice, Warm, QT_TR_NOOP("Precision"),
-        QT_TR_NOOP("The type in which the forward and backward passes compute. The weights stay fp32"))
-        .withWords({"fp32", "bf16", "fp16"})
+        QT_TR_NOOP(
+            "The type in which the forward and backward passes compute. The weights stay fp32. auto takes bf16 or "
+            "fp16 if all devices compute fast in it"))
+        .withWords({"fp32", "bf16", "fp16", "auto"})
         .withAlias("float32", "fp32")
         .withAlias("bfloat16", "bf16")
         .withAlias("float16", "fp16")
@@ -106,6 +108,18 @@ void FieldTable::addPrecisionAndOrder() {
         .atMost(256)
         .defaultsTo(0)
         .onlyFor({Python});
+    add("training.compile", Flag, Warm, QT_TR_NOOP("Compile the model"),
+        QT_TR_NOOP("Runs the model through torch.compile. The first step then takes much longer"))
+        .defaultsTo(false)
+        .onlyFor({Python});
+    add("training.tf32", Flag, Warm, QT_TR_NOOP("TF32"),
+        QT_TR_NOOP("Lets Ampere and newer GPUs round fp32 inputs to 10 bits, which is faster. auto keeps PyTorch's "
+                   "default: in convolutions, but not in matrix products"))
+        .withWords({"auto"})
+        .defaultsTo("auto");
+    add("training.cudnn_benchmark", Flag, Warm, QT_TR_NOOP("cuDNN benchmark"),
+        QT_TR_NOOP("Lets cuDNN time its convolution algorithms for each new shape, and take the fastest"))
+        .defaultsTo(false);
 
     beginAdvancedSection(QT_TR_NOOP("Training"), QT_TR_NOOP("Start and order"), engineWorkloads_);
     add("training.init_from", Path, Cold, QT_TR_NOOP("Start from"),

@@ -172,23 +172,6 @@ int optimizerStateCopies(const OptimizerSettings& optimizer) {
     return optimizer.amsgrad ? 3 : 2;
 }
 
-/// How many tensors a rank keeps for each parameter, for its gradient and for averaging.
-int averagingWorkingCopies(const Settings& settings, bool hasSeveralReplicas) {
-    int copies = 1; // This is the gradient.
-    if (settings.policyTraits().usesLocalSteps) {
-        copies += 3; // Local SGD keeps the last average, the change since then, and the all-reduced change.
-        if (settings.ddp.outer.type != OuterOptimizer::None) {
-            ++copies;
-        }
-    } else if (hasSeveralReplicas) {
-        ++copies; // Now and then a rank keeps its own gradient beside the all-reduced one.
-    }
-    if (hasSeveralReplicas && settings.ddp.compression != Compression::None) {
-        ++copies;
-    }
-    return copies;
-}
-
 } // namespace
 
 QList<RankPlace> explicitRanks(const Settings& settings) {
@@ -272,7 +255,8 @@ ParallelSpec parallelSpecOf(const Settings& settings, const QList<RankPlace>& ra
 
     spec.averagesEachStep = !settings.policyTraits().usesLocalSteps;
     spec.optimizerCopies = optimizerStateCopies(settings.training.optimizer);
-    spec.workingCopies = averagingWorkingCopies(settings, replicas > 1);
+    spec.workingCopies =
+        workingCopies(settings.ddp.policy, settings.ddp.outer.type, settings.ddp.compression, replicas > 1);
     return spec;
 }
 

@@ -137,6 +137,13 @@ void checkLocalSgdSettings(RuleContext& rules) {
     }
 }
 
+void checkCompileSetting(RuleContext& rules) {
+    if (rules.settings.training.compile && asksForModelParallel(rules.settings)) {
+        rules.reportError("training.compile", message("compile_divided", "A model that is divided under model_parallel "
+                                                                         "can't be compiled. Remove one of the two."));
+    }
+}
+
 } // namespace
 
 void checkTraining(RuleContext& rules) {
@@ -148,6 +155,7 @@ void checkTraining(RuleContext& rules) {
     fillOuterOptimizerDefaults(rules);
     checkSpeedHintSettings(rules);
     checkLocalSgdSettings(rules);
+    checkCompileSetting(rules);
 }
 
 } // namespace paceline

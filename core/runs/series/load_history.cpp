@@ -30,7 +30,8 @@ void LoadHistory::assignGpus(const Layout& layout) {
         if (placement.device.startsWith(prefix)) {
             assignments.push_back({.rank = static_cast<int>(rank),
                                    .hostIndex = placement.hostIndex,
-                                   .gpuIndex = placement.device.mid(prefix.size()).toInt()});
+                                   .gpuIndex = placement.device.mid(prefix.size()).toInt(),
+                                   .gpu = placement.gpu});
         }
     }
 }
@@ -49,7 +50,7 @@ void LoadHistory::addSample(const JournalUpdate& journal, const LoadEvent& event
     addPoint("relay_busy", hostIndex, event.relayBusy);
     for (const GpuLoad& gpu : load.gpus) {
         for (const GpuAssignment& assignment : gpusByAttempt_[journal.attempt]) {
-            if (assignment.hostIndex == hostIndex && assignment.gpuIndex == gpu.index) {
+            if (assignment.hostIndex == hostIndex && gpu.isGpu(assignment.gpu, assignment.gpuIndex)) {
                 addPoint("gpu_use", assignment.rank, gpu.use);
                 addPoint("gpu_memory", assignment.rank, gpu.memoryBytes);
                 addPoint("gpu_memory_total", assignment.rank, gpu.totalMemoryBytes);

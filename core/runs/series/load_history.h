@@ -23,6 +23,7 @@ private:
         int rank = 0;
         int hostIndex = 0;
         int gpuIndex = 0;
+        QString gpu; ///< Its UUID.
     };
 
     void assignGpus(const Layout& layout);

@@ -35,7 +35,7 @@ QString HostSetup::attemptFolder() const {
 }
 
 HostFacts HostSetup::probe(Agent& agent) {
-    const MachineFacts machine = agent.call(MachineRequest{});
+    const MachineFacts machine = agent.call(machineRequestFor(spec_, attempt_.settings().workload.runtime.env));
     runtime_ = agent.call(RuntimeRequest{.python = spec_.python, .acceptsAnyVersion = !traits().usesEngine});
     const ClockOffset clock = spec_.isRemote() ? measureClock(agent) : ClockOffset();
     clockOffsetSeconds_ = clock.seconds;
@@ -98,6 +98,10 @@ void HostSetup::provideWeights(Agent& agent, HostPlaces& places, const StartingP
     } else {
         places.initFrom = initFrom;
     }
+}
+
+TorchInspection HostSetup::inspectTorch(Agent& agent, const QStringList& gpus) const {
+    return agent.call(InspectTorchRequest{.python = runtime_.python, .gpus = gpus, .variables = variables()});
 }
 
 TryNcclReply HostSetup::tryNccl(Agent& agent, TryNcclRequest request) {

@@ -21,6 +21,8 @@ public:
     /// Gives the host the code and its packages, the data, the engine, and the weights to `start` from. Returns where
     /// they are. `start` is null for ranks that join a running attempt, as they get their weights from a peer.
     HostPlaces provision(Agent& agent, const StartingPoint* start);
+    /// Loads the host's PyTorch with the run's variables, and tries the GPUs with these UUIDs.
+    [[nodiscard]] TorchInspection inspectTorch(Agent& agent, const QStringList& gpus) const;
     /// Takes the host's part in a trial of NCCL. It fills in the request's interpreter and variables.
     TryNcclReply tryNccl(Agent& agent, TryNcclRequest request);
     /// Writes the host's launch file, and starts its process manager, which starts the ranks.

@@ -97,7 +97,7 @@ struct ParallelSpec {
 
     // These two estimate memory, as multiples of the size of the trained weights.
     int optimizerCopies = 0;      ///< For the optimiser's state.
-    int workingCopies = 1;        ///< For the gradients, and for what averaging keeps.
+    double workingCopies = 1;     ///< For the gradients, and for what averaging keeps.
     bool averagesEachStep = true; ///< False under Local SGD.
 
     /// Splits a chunk into micro-batches, and returns their sizes. A small chunk may have fewer than `microBatches`.

@@ -228,7 +228,8 @@ private:
     [[nodiscard]] int64_t nodeBytes(size_t node, const Members& holders, int64_t microBatchesHeld) const {
         const PlanNode& layer = nodes_[node];
         const auto samplesHeld = static_cast<double>(spec_.microBatchSamples * microBatchesHeld);
-        int64_t bytes = layer.trainedBytes() * (spec_.optimizerCopies + spec_.workingCopies);
+        const double copies = spec_.optimizerCopies + spec_.workingCopies;
+        auto bytes = static_cast<int64_t>(static_cast<double>(layer.trainedBytes()) * copies);
         bytes += integerCost(static_cast<double>(layer.savedActivationBytes) * samplesHeld);
         for (const PlanTensor& tensor : layer.tensors) {
             bytes += tensor.bytes;

@@ -9,10 +9,11 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import List
 
-from paceline.agent import files, machine
+from paceline.agent import files, torch_builds
 from paceline.agent.context import Context
 from paceline.common.contract import (
     EmptyReply,
@@ -30,6 +31,7 @@ TORCH = "2.14.1"
 NUMPY = "2.2.6"
 CONDA_PYTHON = "3.13"
 COMPILER = "gxx=14"
+UV = "uv>=0.8"
 RATTLER = "py-rattler>=0.14"
 CONDA_HOMES = ["~/.local", "~/micromamba", "~/miniforge3", "~/mambaforge", "~/miniconda3", "~/anaconda3", "/opt/conda"]
 # The marker file says what is installed in its folder, such as the version of PyTorch. It is written last, so an
@@ -93,14 +95,17 @@ def run_recipe(context: Context, folder: Path, recipe: Recipe) -> None:
         context.run(command, env)
 
 
-def install_once(context: Context, folder: Path, content: str, recipes: list[Recipe]) -> None:
+def install_once(
+    context: Context, folder: Path, content: str, recipes: list[Recipe], is_suitable: Callable[[], bool] = lambda: True
+) -> None:
     """Fills `folder` by the first recipe that succeeds, and then writes `content` to the folder's marker file.
 
-    It does nothing if the marker has that content already. If all recipes fail, the last one's Failure is raised.
+    It does nothing if the marker has that content already, and the folder `is_suitable`. If all recipes fail, the last
+    one's Failure is raised.
     """
     marker = folder / INSTALLED_MARKER
     with context.lock(folder.name):
-        if marker.exists() and marker.read_text() == content:
+        if marker.exists() and marker.read_text() == content and is_suitable():
             return
         for recipe in recipes:
             try:
@@ -114,8 +119,23 @@ def install_once(context: Context, folder: Path, content: str, recipes: list[Rec
         marker.write_text(content)
 
 
+def torch_recipe(build: torch_builds.Build, version: str, folder: Path, conda: str | None) -> Recipe:
+    if conda and build.source == "conda":
+        return [conda_create(conda, folder, f"python={CONDA_PYTHON}", f"pytorch={version}={build.variant}*", "pip")]
+    python = str(folder / "bin/python")
+    packages = [f"torch=={version}", f"numpy=={NUMPY}"]
+    make_venv = [sys.executable, "-m", "venv", str(folder)]
+    # --no-compile saves time: Python compiles each module when it is first imported, and most never are.
+    pip_install = [python, "-m", "pip", "install", "-q", "--no-compile"]
+    if build.source == "pip":
+        return [make_venv, [*pip_install, *packages]]
+    # uv knows where PyTorch publishes each of its other wheels.
+    uv_install = [python, "-m", "uv", "pip", "install", "-q", "--no-cache", "--python", python]
+    return [make_venv, [*pip_install, UV], [*uv_install, f"--torch-backend={build.variant}", *packages]]
+
+
 def install_torch(context: Context, request: InstallTorchRequest) -> InstallTorchReply:
-    """Installs PyTorch with conda if the host has it. Otherwise, or if that fails, it uses pip in a new venv.
+    """Installs the first build of PyTorch that suits the host's GPUs and can be had.
 
     If PACELINE_PYTHON names an interpreter, nothing is installed, and the reply's `python` is empty.
     """
@@ -123,17 +143,17 @@ def install_torch(context: Context, request: InstallTorchRequest) -> InstallTorc
         return {"python": ""}
     version = request["torch_version"] or TORCH
     folder = torch_folder(context)
-    python = str(folder / "bin/python")
-    recipes = []
-    if conda := which_conda(context):
-        variant = "cuda" if machine.list_gpus() else "cpu"
-        recipes.append([conda_create(conda, folder, f"python={CONDA_PYTHON}", f"pytorch={version}={variant}*", "pip")])
-    # pip's wheel for Linux is the CUDA build, which also runs on the CPU. --no-compile saves time: Python compiles each
-    # module when it is first imported, and most never are.
-    pip_install = [python, "-m", "pip", "install", "-q", "--no-compile", f"torch=={version}", f"numpy=={NUMPY}"]
-    recipes.append([[sys.executable, "-m", "venv", str(folder)], pip_install])
-    install_once(context, folder, version, recipes)
-    return {"python": python}
+    hardware = torch_builds.read_hardware(context)
+    conda = which_conda(context)
+    builds = torch_builds.choose_builds(hardware, torch_builds.parse_version(version), has_conda=bool(conda))
+
+    def is_suitable() -> bool:
+        installed = torch_builds.find_torch_in(str(folder))
+        return torch_builds.suits(hardware, installed.cuda if installed else None)
+
+    recipes = [torch_recipe(build, version, folder, conda) for build in builds]
+    install_once(context, folder, version, recipes, is_suitable)
+    return {"python": str(folder / "bin/python")}
 
 
 def escape_specs(folder: Path) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from paceline.agent import bootstrap, installer, runtime
 from paceline.agent.context import Context
-from paceline.common.contract import AgentProgress, BuildEngineRequest, Message
+from paceline.common.contract import AgentProgress, BuildEngineRequest, Message, RuntimeRequest
 from paceline.common.failure import Failure
 
 
@@ -42,9 +42,8 @@ def main(checkout: Path) -> None:
     context = TerminalContext(bootstrap.default_workdir(), checkout, ssh="")
     try:
         installer.install_torch(context, {"type": "install_torch", "torch_version": ""})
-        facts = runtime.describe_runtime(
-            context, {"type": "describe_runtime", "python": "", "accepts_any_version": False}
-        )
+        request = RuntimeRequest(type="describe_runtime", python="", accepts_any_version=False, must_suit_gpus=False)
+        facts = runtime.describe_runtime(context, request)
         build = BuildEngineRequest(
             type="build_engine", python=facts["python"], python_version=facts["python_version"], engine=facts["engine"]
         )

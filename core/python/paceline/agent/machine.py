@@ -5,60 +5,24 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import pwd
 import re
 import shutil
-import subprocess
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-from paceline.agent import nvml
+from paceline.agent import gpus, nvml
 from paceline.agent.context import Context
-from paceline.common import memory, network
+from paceline.agent.nvidia_smi import NvidiaSmiError
+from paceline.common import limits, memory, network
 from paceline.common.contract import (
     ClockReply,
     ClockRequest,
-    GpuFacts,
     LoadRequest,
     MachineFacts,
     MachineLoad,
     MachineRequest,
 )
-
-NVIDIA_SMI_TIMEOUT_SECONDS = 20
-
-
-def query_nvidia_smi(query: str) -> list[list[str]]:
-    """Returns the rows that nvidia-smi prints. The third column may hold commas. There are none without a GPU."""
-    if not shutil.which("nvidia-smi"):
-        return []
-    command = ["nvidia-smi", query, "--format=csv,noheader,nounits"]
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, check=True, timeout=NVIDIA_SMI_TIMEOUT_SECONDS)
-    except subprocess.SubprocessError:
-        return []  # The tool is installed, but there is no driver or no GPU.
-    lines = [line for line in result.stdout.splitlines() if line.strip()]
-    return [[cell.strip() for cell in line.split(",", 2)] for line in lines]
-
-
-def describe_process(pid: str) -> str:
-    """Names a process's owner, program and ID. For a process in another container, only the ID is known."""
-    with contextlib.suppress(OSError, KeyError):
-        process = Path("/proc", pid)
-        owner = pwd.getpwuid(process.stat().st_uid).pw_name
-        program = (process / "comm").read_text().strip()
-        return f"{owner}'s {program} ({pid})"
-    return f"process {pid}"
-
-
-def list_gpus() -> list[GpuFacts]:
-    programs = query_nvidia_smi("--query-compute-apps=gpu_uuid,pid")
-    gpus = []
-    for index, uuid, name in query_nvidia_smi("--query-gpu=index,uuid,name"):
-        users = [describe_process(row[-1]) for row in programs if row[0] == uuid]
-        gpus.append(GpuFacts(index=int(index), uuid=uuid, name=name, busy=bool(users), users=users))
-    return gpus
 
 
 def ssh_connection_addresses() -> tuple[str | None, str | None]:
@@ -70,16 +34,16 @@ def ssh_connection_addresses() -> tuple[str | None, str | None]:
     return client, server
 
 
-def describe_machine(context: Context, _request: MachineRequest) -> MachineFacts:
+def describe_machine(context: Context, request: MachineRequest) -> MachineFacts:
     # Each core has a line such as "model name : AMD EPYC 7763".
     processors = re.findall(r"^model name\s*:\s*(.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     client_address, server_address = ssh_connection_addresses()
-    return {
+    facts: MachineFacts = {
         "boot_id": Path("/proc/sys/kernel/random/boot_id").read_text().strip(),
         "processor": processors[0] if processors else os.uname().machine,
         "cores": sorted(os.sched_getaffinity(0)),
         "memory": memory.total_bytes(),
-        "gpus": list_gpus(),
+        "gpus": [],
         "ssh_address": server_address,
         "near_address": client_address,
         "addresses": list(network.interfaces()),
@@ -87,6 +51,16 @@ def describe_machine(context: Context, _request: MachineRequest) -> MachineFacts
         "workdir": str(context.workdir),
         "free_bytes": shutil.disk_usage(context.workdir).free,
     }
+    if limits.usable_cores() < len(facts["cores"]):
+        facts["cpu_quota"] = limits.usable_cores()
+    visible = request.get("visible_devices", os.environ.get(gpus.VISIBLE_DEVICES))
+    if visible is not None:
+        facts["visible_devices"] = visible
+    try:
+        facts["gpus"], facts["driver"] = gpus.take_inventory(context, visible)
+    except NvidiaSmiError as error:
+        facts["gpu_failure"] = str(error)  # Only a launch that wants a GPU here fails for that.
+    return facts
 
 
 def read_clock(_context: Context, _request: ClockRequest) -> ClockReply:
@@ -174,8 +148,8 @@ class LoadMeter:
             "memory": memory.total_bytes() - memory.available_bytes(),
             "network": round(network_bytes / (now.seconds - before.seconds)),
         }
-        if gpus := self._gpu_meter.latest():
-            load["gpus"] = gpus
+        if gpu_loads := self._gpu_meter.latest():
+            load["gpus"] = gpu_loads
         return load
 
 

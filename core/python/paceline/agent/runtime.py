@@ -14,7 +14,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import discovery, files, installer, variables
+from paceline.agent import discovery, files, installer, torch_builds, variables
 from paceline.agent.context import Context
 from paceline.common.contract import (
     AdoptEngineReply,
@@ -59,16 +59,20 @@ def find_interpreter(python: str) -> str:
     return os.path.abspath(found)
 
 
-def describe_interpreter(context: Context, python: str, accepts_any_version: bool) -> RuntimeFacts:
-    """Raises a Failure unless the interpreter has a usable PyTorch."""
+def describe_interpreter(context: Context, python: str, request: RuntimeRequest) -> RuntimeFacts:
+    """Raises a Failure unless the interpreter has a PyTorch that meets the request."""
     interpreter = find_interpreter(python)
     output = context.run(toolchain_command(interpreter, "describe", context.package), context.python_env())
     environment: TorchEnvironment = parse_report(output)
     if not environment.get("torch"):
         text = "%1 has no PyTorch. Set the host's python to an interpreter that has, or run '%2'."
         raise Failure("no_torch", text, interpreter, context.install_command)
-    if not accepts_any_version and discovery.parse_version(environment["torch"]) < OLDEST_TORCH:
+    if not request["accepts_any_version"] and torch_builds.parse_version(environment["torch"]) < OLDEST_TORCH:
         raise Failure("old_torch", "%1 has PyTorch %2. Upgrade it to 2.8 or newer.", interpreter, environment["torch"])
+    if request.get("must_suit_gpus") and not torch_builds.suits(
+        torch_builds.read_hardware(context), environment["cuda"]
+    ):
+        raise Failure("gpu_unsupported", "The PyTorch of %1 is not built for the host's GPUs.", interpreter)
     engine = context.path(f"engines/{environment['fingerprint']}")
     return {
         **environment,
@@ -93,15 +97,14 @@ def describe_runtime(context: Context, request: RuntimeRequest) -> RuntimeFacts:
 
     If no interpreter is named, it tries the usual ones, and then searches. One that it finds becomes the default.
     """
-    accepts_any_version = request["accepts_any_version"]
     if named := request["python"] or os.environ.get("PACELINE_PYTHON"):
-        return describe_interpreter(context, named, accepts_any_version)
+        return describe_interpreter(context, named, request)
     for python in usual_interpreters(context):
         with contextlib.suppress(Failure):
-            return describe_interpreter(context, python, accepts_any_version)
+            return describe_interpreter(context, python, request)
     for found in discovery.search_environments():
         with contextlib.suppress(Failure):
-            facts = describe_interpreter(context, found["python"], accepts_any_version)
+            facts = describe_interpreter(context, found["python"], request)
             files.write_atomically(context.path(DEFAULT_PYTHON_FILE), facts["python"])
             return facts
     text = "No PyTorch 2.8 or newer was found. Set the host's python, or run '%1'."
@@ -114,7 +117,9 @@ def set_default_python(context: Context, request: SetDefaultPythonRequest) -> Em
 
 
 def inspect_torch(context: Context, request: InspectTorchRequest) -> TorchInspection:
-    env = {**context.python_env(), "CUDA_VISIBLE_DEVICES": ",".join(request["gpus"])}
+    env = variables.preparation_variables(request["variables"], request["python"])
+    env["PYTHONPATH"] = variables.join_search_paths(context.python_folder, env["PYTHONPATH"])
+    env["CUDA_VISIBLE_DEVICES"] = ",".join(request["gpus"])
     output = context.run([request["python"], "-m", "paceline.environment.inspection", *request["gpus"]], env)
     inspection: TorchInspection = parse_report(output)
     return inspection

@@ -25,6 +25,7 @@ from paceline.agent import (
     ranks,
     reachability,
     runtime,
+    selftest,
     storage,
     variables,
 )
@@ -59,6 +60,7 @@ HANDLERS: dict[str, Callable[[Context, Any], Mapping[str, object]]] = {
     "adopt_engine": runtime.adopt_engine,
     "provide_packages": runtime.provide_packages,
     "find_project_modules": project_modules.find_project_modules,
+    "run_self_test": selftest.run_self_test,
     # Files and folders
     "list_files": files.list_files,
     "hash_files": files.hash_files,

@@ -34,7 +34,9 @@ HASH_SEED = "0"
 
 # The engine's ranks survive a failed collective, so PyTorch should only clean up after one. It must not pause to dump
 # its flight recorder, and must not end the process, either at once or from its monitor thread some minutes later.
+# Nor may its watchdog end the process when it meets a CUDA error, since the rank has yet to record the cause.
 ENGINE_NCCL_DEFAULTS = {
+    "TORCH_NCCL_RETHROW_CUDA_ERRORS": "0",
     "TORCH_NCCL_ASYNC_ERROR_HANDLING": "2",
     "TORCH_NCCL_DUMP_ON_TIMEOUT": "0",
     "TORCH_NCCL_WAIT_TIMEOUT_DUMP_MILSEC": "0",
@@ -187,7 +189,7 @@ def rank_variables(
     """
     paceline_folder, _, host_python_path = inherited["PYTHONPATH"].partition(os.pathsep)
     nccl_defaults = SCRIPT_NCCL_DEFAULTS if "script" in launch else ENGINE_NCCL_DEFAULTS
-    threads = str(len(rank["cores"]))
+    threads = str(rank.get("threads", len(rank["cores"])))
     env = {**nccl_defaults, **inherited}
     env.update(OMP_NUM_THREADS=threads, MKL_NUM_THREADS=threads, PYTHONUNBUFFERED="1", PYTHONPATH=host_python_path)
     if interface := launch["interface"]:

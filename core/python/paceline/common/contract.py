@@ -134,7 +134,10 @@ class _TrainingSettings(TypedDict):
     lr: float
     scheduler: SchedulerSettings
     optimizer: OptimizerSettings
-    precision: Precision
+    precision: Precision | Literal["auto"]
+    compile: bool
+    tf32: bool | Literal["auto"]
+    cudnn_benchmark: bool
     grad_accumulation: int
     loader_workers: int
     seed: int
@@ -142,6 +145,7 @@ class _TrainingSettings(TypedDict):
     drop_last: bool
     eval_every: int
     checkpoint_every_minutes: float | Literal["auto"]
+    checkpoint_in_background: bool
     keep_checkpoints: int
     best_metric: str
     best_mode: BestMode
@@ -310,6 +314,7 @@ class _RankLayout(TypedDict):
 
 
 class RankLayout(_RankLayout, total=False):
+    threads: int
     max_batch_size: int
 
 
@@ -333,7 +338,7 @@ class ParallelSpec(TypedDict):
     fewest_samples: int
     largest_piece: int | None
     optimizer_copies: int
-    working_copies: int
+    working_copies: float
     averages_each_step: bool
 
 
@@ -349,6 +354,7 @@ class _Layout(TypedDict):
 
 
 class Layout(_Layout, total=False):
+    precision: Precision
     first_lr: float
     model_parallel: ParallelSpec
 
@@ -447,6 +453,7 @@ class LaunchSpec(_LaunchSpec, total=False):
     changed_code: list[str]
     store_fd: int
     free_bytes: float
+    device: str
     hardware: str
     file: str
 
@@ -602,6 +609,7 @@ class _TrialEvent(TypedDict):
 class TrialEvent(_TrialEvent, total=False):
     bytes: int
     samples: int
+    usable_bytes: int
     rounds: int
     step: int
 
@@ -639,6 +647,7 @@ class AgentProgress(TypedDict, total=False):
     installing: str
     parts_built: int
     parts_in_total: int
+    checked: str
 
 
 class AgentEnvelope(TypedDict, total=False):
@@ -656,11 +665,15 @@ class TorchEnvironment(TypedDict):
     fingerprint: str
 
 
-class MachineRequest(TypedDict):
+class _MachineRequest(TypedDict):
     type: Literal["describe_machine"]
 
 
-class GpuFacts(TypedDict):
+class MachineRequest(_MachineRequest, total=False):
+    visible_devices: str
+
+
+class _GpuFacts(TypedDict):
     index: int
     uuid: str
     name: str
@@ -668,7 +681,11 @@ class GpuFacts(TypedDict):
     users: list[str]
 
 
-class MachineFacts(TypedDict):
+class GpuFacts(_GpuFacts, total=False):
+    capability: int
+
+
+class _MachineFacts(TypedDict):
     boot_id: str
     processor: str
     cores: list[int]
@@ -680,6 +697,13 @@ class MachineFacts(TypedDict):
     machine: str
     workdir: str
     free_bytes: int
+
+
+class MachineFacts(_MachineFacts, total=False):
+    cpu_quota: int
+    driver: str
+    gpu_failure: str
+    visible_devices: str
 
 
 class LoadRequest(TypedDict):
@@ -760,6 +784,7 @@ class RuntimeRequest(TypedDict):
     type: Literal["describe_runtime"]
     python: str
     accepts_any_version: bool
+    must_suit_gpus: bool
 
 
 class RuntimeFacts(TypedDict):
@@ -781,10 +806,16 @@ class EmptyReply(TypedDict):
     pass
 
 
+class RunVariables(TypedDict):
+    layers: list[dict[str, str]]
+    forwarded: dict[str, str]
+
+
 class InspectTorchRequest(TypedDict):
     type: Literal["inspect_torch"]
     python: str
     gpus: list[str]
+    variables: RunVariables
 
 
 class FindCondaRequest(TypedDict):
@@ -835,11 +866,6 @@ class AdoptEngineRequest(TypedDict):
 
 class AdoptEngineReply(TypedDict):
     adopted: bool
-
-
-class RunVariables(TypedDict):
-    layers: list[dict[str, str]]
-    forwarded: dict[str, str]
 
 
 class PackagesRequest(TypedDict):
@@ -1202,3 +1228,22 @@ class TryNcclRequest(TypedDict):
 
 class TryNcclReply(TypedDict):
     failure: str
+
+
+class SelfTestRequest(TypedDict):
+    type: Literal["run_self_test"]
+    python: str
+    engine: str
+    gpus: list[GpuFacts]
+
+
+class SelfTestRow(TypedDict):
+    check: str
+    ranks: str
+    passed: bool
+    summary: str
+    log: str
+
+
+class SelfTestReply(TypedDict):
+    rows: list[SelfTestRow]

@@ -39,9 +39,28 @@ def explain(error: BaseException, trace: TracebackType | None) -> Message:
         return error.message
     trace = _skip_paceline_frames(trace)
     traceback.print_exception(type(error), error, trace)
-    cause = f"{type(error).__name__}: {error}".strip().splitlines()[0][:MAX_CAUSE_LENGTH].rstrip(".")
-    failure = _known_failure(cause) or _locate_in_user_code(cause, error, trace)
+    cause = summarize_error(f"{type(error).__name__}: {error}")
+    failure = known_failure(cause) or _locate_in_user_code(cause, error, trace)
     return failure.message
+
+
+def explain_torch_error(text: bytes) -> Message:
+    """Describes an error that PyTorch has raised in the engine's own code."""
+    cause = summarize_error(text.decode(errors="replace"))
+    return (known_failure(cause) or Failure("torch_error", "PyTorch failed: %1", cause)).message
+
+
+def summarize_error(text: str) -> str:
+    """Returns an error's first line. NCCL's own cause is further down, in the line after "Last error:"."""
+    summary = text.strip().partition("\n")[0].rstrip(".")
+    if nccl_cause := re.search(r"Last error:\n(?!Exception raised from)(.+)", text):
+        summary += f": {nccl_cause[1]}"
+    return summary[:MAX_CAUSE_LENGTH].rstrip(".")
+
+
+def is_out_of_memory(cause: str) -> bool:
+    """The allocators for the CPU and for CUDA, the driver, cuBLAS and cuDNN each have their own words for it."""
+    return bool(re.search(r"OutOfMemory|can't allocate memory|CUDA (error: )?out of memory|STATUS_ALLOC_FAILED", cause))
 
 
 def _skip_paceline_frames(trace: TracebackType | None) -> TracebackType | None:
@@ -52,11 +71,26 @@ def _skip_paceline_frames(trace: TracebackType | None) -> TracebackType | None:
     return trace
 
 
-def _known_failure(cause: str) -> Failure | None:
+def known_failure(cause: str) -> Failure | None:
     """Recognises the PyTorch errors for which there is better advice than a traceback."""
-    if "OutOfMemory" in cause or "can't allocate memory" in cause:
-        text = "Out of memory. Use smaller batches, training.grad_accumulation or the host's max_batch_size. %1"
+    if is_out_of_memory(cause):
+        text = (
+            "Out of memory. Use smaller batches, training.grad_accumulation or the host's max_batch_size, or divide "
+            "the model under model_parallel. %1"
+        )
         return Failure("out_of_memory", text, cause)
+    if "device-side assert" in cause:
+        text = (
+            "A kernel's assertion failed on the GPU. Most often a label or a token ID is out of range. The rank's log "
+            "names the kernel. To find the line, set CUDA_LAUNCH_BLOCKING to 1 in workload.runtime.env."
+        )
+        return Failure("device_assert", text)
+    if re.search(r"no kernel image|driver on your system is too old|driver version is insufficient", cause):
+        text = (
+            "This PyTorch doesn't support the GPU or its driver: %1. Set the host's python to a build that does; "
+            "'paceline runtime install' makes one."
+        )
+        return Failure("gpu_unsupported", text, cause)
     if "CUDA error" in cause:
         return Failure("device_failed", "Its GPU failed: %1", cause)
     if "Expected more than 1 value per channel when training" in cause:

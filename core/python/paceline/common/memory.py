@@ -1,4 +1,4 @@
-"""Reads from /proc how much memory the machine has, and how much a process uses."""
+"""Reads how much memory the machine has, or the container that this process is in, and how much a process uses."""
 
 from __future__ import annotations
 
@@ -6,13 +6,15 @@ import contextlib
 import re
 from pathlib import Path
 
+from paceline.common import limits
+
 
 def total_bytes() -> int:
-    return _read_bytes("/proc/meminfo", "MemTotal")
+    return min([_read_bytes("/proc/meminfo", "MemTotal"), *(limit.total_bytes for limit in limits.memory_limits())])
 
 
 def available_bytes() -> int:
-    return _read_bytes("/proc/meminfo", "MemAvailable")
+    return min([_read_bytes("/proc/meminfo", "MemAvailable"), *(limit.free_bytes for limit in limits.memory_limits())])
 
 
 def resident_bytes(pid: int) -> int:

@@ -19,8 +19,9 @@ MAX_ERROR_LENGTH = 300
 
 def try_gpu(index: int) -> str | None:
     """Returns the error, if there is one. A PyTorch without kernels for a GPU fails only when it launches a kernel."""
+    accelerator = torch.accelerator.current_accelerator() if hasattr(torch, "accelerator") else None
     try:
-        values = torch.ones(8, 8, device=f"cuda:{index}")
+        values = torch.ones(8, 8, device=torch.device(accelerator.type if accelerator else "cuda", index))
         (values @ values).relu().sum().item()
     except Exception as error:
         return str(error).strip().splitlines()[0][:MAX_ERROR_LENGTH].rstrip(".")
@@ -28,9 +29,12 @@ def try_gpu(index: int) -> str | None:
 
 
 def nccl_version() -> str | None:
-    if not (torch.distributed.is_available() and torch.distributed.is_nccl_available()):
+    """Returns the version of the library that is loaded. An old PyTorch knows only the one that it was built with."""
+    backend = getattr(torch.distributed, "ProcessGroupNCCL", None)
+    if backend is None:
         return None
-    return ".".join(map(str, torch.cuda.nccl.version()))
+    read_version = getattr(backend, "get_runtime_nccl_version", None) or torch.cuda.nccl.version
+    return ".".join(map(str, read_version()))
 
 
 def inspect(gpu_uuids: list[str]) -> TorchInspection:

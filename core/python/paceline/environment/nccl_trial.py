@@ -14,11 +14,11 @@ from typing import Any
 
 from paceline.common import socket_folder
 from paceline.common.contract import TryNcclReply
+from paceline.common.failure import summarize_error
 
 STORE_PORT = 60_001
 ELEMENTS = 1 << 16
 TIMEOUT_SECONDS = 60  # It counts from when PyTorch has been imported.
-MAX_CAUSE_LENGTH = 400
 
 
 def report_and_exit(failure: str) -> None:
@@ -31,11 +31,16 @@ def all_reduce(backend: str, this_host: int, hosts: list[int]) -> None:
     import torch
 
     dist: Any = torch.distributed
+    device = "cpu"
+    if backend == "nccl":
+        accelerator = torch.accelerator.current_accelerator() if hasattr(torch, "accelerator") else None
+        device = accelerator.type if accelerator else "cuda"
+        backend = dist.get_default_backend_for_device(device) if accelerator else backend
     threading.Timer(TIMEOUT_SECONDS, report_and_exit, [f"no result after {TIMEOUT_SECONDS} s"]).start()
     socket_folder.require_shim()
     rank = hosts.index(this_host)
     # The values differ by rank and by position, so that a mix-up shows.
-    ramp = torch.arange(ELEMENTS, dtype=torch.int64, device="cuda" if backend == "nccl" else "cpu")
+    ramp = torch.arange(ELEMENTS, dtype=torch.int64, device=device)
     store = dist.TCPStore(socket_folder.address_of(hosts[0]), STORE_PORT, len(hosts), is_master=rank == 0)
     dist.init_process_group(backend, store=store, rank=rank, world_size=len(hosts))
     values = ramp + rank
@@ -55,9 +60,7 @@ def main(backend: str, this_host: str, *hosts: str) -> None:
     try:
         all_reduce(backend, int(this_host), [int(host) for host in hosts])
     except Exception as error:
-        # NCCL's own cause is on the last lines.
-        cause = f"{type(error).__name__}: {error}".partition("Exception raised from")[0]
-        report_and_exit(" ".join(cause.split())[-MAX_CAUSE_LENGTH:].rstrip("."))
+        report_and_exit(summarize_error(f"{type(error).__name__}: {error}"))
     report_and_exit("")
 
 

@@ -20,6 +20,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -29,7 +30,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from types import ModuleType
 
-from paceline.common import memory
+from paceline.common import limits, memory
 from paceline.common.contract import TorchEnvironment
 
 FINGERPRINT_HEX_DIGITS = 24
@@ -110,15 +111,16 @@ def is_new_enough(compiler: str) -> bool:
     return major is not None and int(major[0]) >= OLDEST_GCC
 
 
-def find_compiler() -> str | None:
-    if chosen := os.environ.get("CXX"):
-        return chosen
+def find_compiler() -> list[str]:
+    """Returns the words that start the compiler, or none if there is no compiler. CXX may be "ccache g++"."""
+    if chosen := os.environ.get("CXX", "").strip():
+        return [chosen] if shutil.which(chosen) else shlex.split(chosen)
     versioned_names = [f"g++-{version}" for version in range(NEWEST_GCC, OLDEST_GCC - 1, -1)]
     for name in ["g++", "c++", *versioned_names, str(installed_build_tool("bin/g++"))]:
         compiler = shutil.which(name)
         if compiler and is_new_enough(compiler):
-            return compiler
-    return None
+            return [compiler]
+    return []
 
 
 def find_python_headers() -> str | None:
@@ -156,7 +158,7 @@ def compile_flags() -> list[str]:
 
 
 def max_parallel_compilers() -> int:
-    return max(1, min(len(os.sched_getaffinity(0)), memory.available_bytes() // MEMORY_BYTES_PER_COMPILER))
+    return max(1, min(limits.usable_cores(), memory.available_bytes() // MEMORY_BYTES_PER_COMPILER))
 
 
 def write_build_tree(sources: Path, scratch: Path) -> None:
@@ -181,9 +183,13 @@ def run_compiler(command: list[str], scratch: Path) -> None:
     subprocess.run(command, cwd=scratch, env=env, check=True, stdout=sys.stderr)
 
 
-def compile_units(compiler: str, scratch: Path) -> None:
-    launcher = ["ccache"] if shutil.which("ccache") else []
-    command = [*launcher, compiler, *compile_flags(), LARGE_HEAP_FLAG]
+def compile_command(compiler: list[str]) -> list[str]:
+    launcher = ["ccache"] if len(compiler) == 1 and shutil.which("ccache") else []
+    return [*launcher, *compiler, *compile_flags(), LARGE_HEAP_FLAG]
+
+
+def compile_units(compiler: list[str], scratch: Path) -> None:
+    command = compile_command(compiler)
     with ThreadPoolExecutor(max_parallel_compilers()) as pool:
         jobs = [
             pool.submit(run_compiler, [*command, *flags, "-c", unit, "-o", f"{unit}.o"], scratch)
@@ -193,18 +199,17 @@ def compile_units(compiler: str, scratch: Path) -> None:
         for parts_done, job in enumerate(as_completed(jobs), 1):
             if job.exception():
                 pool.shutdown(cancel_futures=True)
-                sys.exit(f"{compiler} failed. The engine needs g++ 12 or newer, and Python's headers.")
+                sys.exit(f"{shlex.join(compiler)} failed. The engine needs g++ 12 or newer, and Python's headers.")
             print(parts_done, part_count, flush=True)
 
 
-def link_engine(compiler: str, scratch: Path) -> None:
+def link(compiler: list[str], objects: list[str], module: str, scratch: Path) -> None:
     """Sets no rpath, so that the result can be copied to another host. PyTorch is always imported before the engine."""
     from torch.utils import cpp_extension
 
-    objects = [f"{unit}.o" for unit in OPTIMIZATION_FLAGS]
     libraries = [f"-L{path}" for path in cpp_extension.library_paths()]
     libraries += ["-ltorch", "-ltorch_cpu", "-lc10", "-ltorch_python"]
-    run_compiler([compiler, "-shared", "-s", *objects, *libraries, "-o", ENGINE_FILE], scratch)
+    run_compiler([*compiler, "-shared", "-s", *objects, *libraries, "-o", module], scratch)
 
 
 def build(sources: Path, folder: Path) -> None:
@@ -216,7 +221,7 @@ def build(sources: Path, folder: Path) -> None:
         scratch = Path(scratch_name)
         write_build_tree(sources, scratch)
         compile_units(compiler, scratch)
-        link_engine(compiler, scratch)
+        link(compiler, [f"{unit}.o" for unit in OPTIMIZATION_FLAGS], ENGINE_FILE, scratch)
         load_engine(scratch)
         (scratch / ENGINE_FILE).replace(folder / ENGINE_FILE)
 

@@ -120,9 +120,7 @@ class Watcher:
     def cuda_timestamp(self) -> Any:
         try:
             if not self.is_capturing:
-                event = self.torch.cuda.Event(enable_timing=True)
-                event.record()
-                return event
+                return self.writer.record_device_event()
         except Exception as error:
             self.writer.give_up(error)
         return time.perf_counter()
@@ -350,7 +348,6 @@ class Watcher:
         self.last_step_ran_without_grad = self.ran_without_grad
         self.ran_without_grad = False
         is_first_step = steps.number == self.writer.first_step + 1
-        if is_first_step and optimizer.param_groups[0]["params"][0].is_cuda:
-            self.writer.start_device_clock(self.torch)
+        if is_first_step and self.writer.start_device_clock(self.torch, optimizer.param_groups[0]["params"][0].device):
             self.is_on_gpu = True
             self.timestamp = self.cuda_timestamp

@@ -45,7 +45,7 @@ def move_to_cpu(lists: list[Any]) -> None:
     slots_by_kind = defaultdict(list)
     for values in lists:
         for index, value in enumerate(values):
-            if getattr(value, "is_cuda", False):
+            if not getattr(value, "is_cpu", True):
                 slots_by_kind[value.device, value.dtype].append((values, index))
     for slots in slots_by_kind.values():
         tensors = [values[index].reshape(-1) for values, index in slots]
@@ -81,6 +81,8 @@ class Writer:
         self.steps: deque[Step] = deque()
         self.remainder: Step | None = None  # It holds the other optimisers' steps that followed the last step.
         self.scalars: deque[tuple[str, int, float, Any]] = deque()  # Each has a name, a step, a time and a value.
+        self.device: Any = None  # The GPU that has the parameters. It need not be the current device.
+        self.device_module: Any = None  # It is torch.cuda.
         self.last_cuda_event: tuple[Any, float] | None = None  # An event, and its time on the run's clock.
         self.last_span_end: float | None = None
         self.total_samples = 0
@@ -123,12 +125,24 @@ class Writer:
         if not self.has_failed and os.getpid() == self.pid:
             self.scalars.append((name, step, time.perf_counter() + self.clock_offset, value))
 
-    def start_device_clock(self, torch: Any) -> None:
-        """Ties CUDA events to the run's clock. It is the only time that the probe's timing makes the script wait."""
-        event = torch.cuda.Event(enable_timing=True)
-        event.record()
+    def start_device_clock(self, torch: Any, device: Any) -> bool:
+        """Ties the device's events to the run's clock. Returns False if it has none, as the CPU hasn't.
+
+        It is the only time that the probe's timing makes the script wait.
+        """
+        self.device = device
+        self.device_module = getattr(torch, device.type, None)
+        if device.type == "cpu" or not hasattr(self.device_module, "Event"):
+            return False
+        event = self.record_device_event()
         event.synchronize()
         self.last_cuda_event = event, time.perf_counter() + self.clock_offset
+        return True
+
+    def record_device_event(self) -> Any:
+        event = self.device_module.Event(enable_timing=True)
+        event.record(self.device_module.current_stream(self.device))
+        return event
 
     def give_up(self, error: Exception) -> None:
         """Stops recording, with one warning. Either thread may call it."""

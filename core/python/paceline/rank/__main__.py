@@ -19,7 +19,7 @@ from pathlib import Path
 
 from paceline.common import memory, network, socket_folder
 from paceline.common.contract import ErrorEvent, LaunchSpec, Layout, ListeningEvent, Message, RankLayout
-from paceline.common.failure import Failure
+from paceline.common.failure import Failure, known_failure, summarize_error
 from paceline.common.journal import append_event
 from paceline.environment.toolchain import load_engine
 
@@ -34,28 +34,33 @@ def import_torch_quickly() -> None:
 
 def free_memory_share(layout: Layout, this_rank: RankLayout) -> float:
     """Returns the free bytes of the rank's device, divided evenly among the ranks that share the device."""
-    import torch
+    from paceline.rank import gpu
 
     ranks_on_device = sum(
         rank["host_index"] == this_rank["host_index"] and rank["gpu"] == this_rank["gpu"] for rank in layout["ranks"]
     )
-    free_bytes = torch.cuda.mem_get_info()[0] if this_rank["gpu"] else memory.available_bytes()
+    free_bytes = gpu.runtime().mem_get_info()[0] if this_rank["gpu"] else memory.available_bytes()
     return float(free_bytes / ranks_on_device)
 
 
-def describe_hardware(on_gpu: bool) -> str:
+def describe_hardware(this_rank: RankLayout) -> str:
     """Returns all that decides how the rank's arithmetic rounds. Ranks with the same text compute the same bits."""
     import torch
 
-    if on_gpu:
-        return f"{torch.__version__} {torch.cuda.get_device_name()}"
-    return f"{torch.__version__} {torch.backends.cpu.get_cpu_capability()} {len(os.sched_getaffinity(0))}"
+    from paceline.rank import gpu
+
+    if this_rank["gpu"]:
+        return f"{torch.__version__} {gpu.runtime().get_device_name()}"
+    threads = this_rank.get("threads", len(this_rank["cores"]))
+    return f"{torch.__version__} {torch.backends.cpu.get_cpu_capability()} {threads}"
 
 
 def startup_error_message(error: Exception) -> Message:
     if isinstance(error, Failure):
         return error.message
-    cause = f"{type(error).__name__}: {error}".splitlines()[0]
+    cause = summarize_error(f"{type(error).__name__}: {error}")
+    if known := known_failure(cause):
+        return known.message
     return Failure("cannot_start", "The rank could not start: %1. Check the host's python and address.", cause).message
 
 
@@ -76,14 +81,15 @@ def train(launch_file: Path, launch: LaunchSpec, rank: int, incarnation: int) ->
         append_event(journal, launch["clock_origin"], listening)
         import_torch_quickly()
         engine_module = load_engine(Path(launch["engine"]))
-        import torch
-
+        from paceline.rank import gpu
         from paceline.rank.rendezvous import Rendezvous
 
         if this_rank["gpu"]:
-            torch.cuda.set_device(0)  # CUDA_VISIBLE_DEVICES holds only this rank's GPU.
+            gpu.runtime().set_device(0)
+        gpu.apply_backend_settings(launch["settings"]["training"])
+        launch["device"] = str(gpu.device()) if this_rank["gpu"] else "cpu"
         launch["free_bytes"] = free_memory_share(launch["layout"], this_rank)
-        launch["hardware"] = describe_hardware(bool(this_rank["gpu"]))
+        launch["hardware"] = describe_hardware(this_rank)
         launch["file"] = str(launch_file)
         engine = engine_module.Rank(launch, rank, str(journal))
         succeeded = engine.train(Rendezvous(launch_file, launch, rank, incarnation, listener, engine))

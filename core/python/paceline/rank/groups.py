@@ -49,13 +49,6 @@ def open_store(address: str, port: int) -> Any:
     return dist.TCPStore(address, port, timeout=JOIN_TIMEOUT, wait_for_workers=False)
 
 
-def wrap_backend(store: Any, backend: Any, backend_type: Any, device: str) -> Any:
-    group = dist.ProcessGroup(store, backend.rank(), backend.size())
-    group._set_default_backend(backend_type)
-    group._register_backend(torch.device(device), backend_type, backend)
-    return group
-
-
 def gloo_group(store: Any, name: str, address: str, group_rank: int, size: int) -> Any:
     """Blocks until all members have joined. `name` must be unique in the store, and `address` is this rank's."""
     options = dist.ProcessGroupGloo._Options()
@@ -66,14 +59,7 @@ def gloo_group(store: Any, name: str, address: str, group_rank: int, size: int) 
     group_store = dist.PrefixStore(name, store)
     backend = dist.ProcessGroupGloo(group_store, group_rank, size, options)
     backend._set_default_timeout(COLLECTIVE_TIMEOUT)
-    return wrap_backend(group_store, backend, dist.ProcessGroup.BackendType.GLOO, "cpu")
-
-
-def nccl_group(store: Any, name: str, group_rank: int, size: int) -> tuple[Any, Any]:
-    """Blocks until all members have joined. Returns the group and its backend, which has the method abort()."""
-    options = dist.ProcessGroupNCCL.Options()
-    options._timeout = COLLECTIVE_TIMEOUT
-    group_store = dist.PrefixStore(name, store)
-    backend = dist.ProcessGroupNCCL(group_store, group_rank, size, options)
-    backend.eager_connect_single_device(torch.device("cuda", 0))  # CUDA_VISIBLE_DEVICES holds only this rank's GPU.
-    return wrap_backend(group_store, backend, dist.ProcessGroup.BackendType.NCCL, "cuda"), backend
+    group = dist.ProcessGroup(group_store, group_rank, size)
+    group._set_default_backend(dist.ProcessGroup.BackendType.GLOO)
+    group._register_backend(torch.device("cpu"), dist.ProcessGroup.BackendType.GLOO, backend)
+    return group

@@ -26,15 +26,16 @@ from paceline.common.contract import (
     ListeningEvent,
     PeersTestedEvent,
 )
-from paceline.common.failure import MAX_ERROR_LENGTH, Failure
+from paceline.common.failure import MAX_CAUSE_LENGTH, Failure, summarize_error
 from paceline.common.signals import RANK_ORDER
-from paceline.rank import groups
+from paceline.rank import groups, nccl
 
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 0.1
 BROKEN_POLL_SECONDS = 0.02
 CONNECT_TIMEOUT_SECONDS = 3
 LONG_WAIT_SECONDS = 10
+ABORT_GRACE_SECONDS = 2
 MAX_PARALLEL_CONNECTION_TESTS = 32
 
 
@@ -87,7 +88,8 @@ class Rendezvous:
         self.changed = threading.Condition()  # It is notified when `order` or `joined` has changed.
         self.joining_number = -1  # The newest generation that this rank has begun to join.
         self.joined: Generation | None = None  # It waits here until the engine fetches it.
-        self.nccl_backends: dict[int, list[Any]] = {}  # By the generation's number.
+        self.communicators = nccl.Communicators()
+        self.entered_number = -1  # The last generation that the engine has been given.
         self.generation_store: Any = None
         self.generation_address = ""  # This rank's address in the newest generation.
         self.is_abandoned = False  # The supervisor has been silent for cluster.alone_after, while this rank waited.
@@ -151,11 +153,12 @@ class Rendezvous:
             is_member = self.group_rank_in(order) is not None
             self.engine.announce(order["number"] if is_member else -1, order["broken"])
             self.changed.notify_all()
-        # A broken generation's NCCL kernels would spin on the GPU for ever. An abort may stall, so it gets a thread.
-        broken_numbers = [number for number in list(self.nccl_backends) if number <= order["broken"]]
-        for number in broken_numbers:
-            for backend in self.nccl_backends.pop(number, []):
-                threading.Thread(target=backend.abort, daemon=True).start()
+        if self.communicators.live:
+            # The engine's thread normally leaves a broken generation at once, and aborts its communicators then. This
+            # frees it if it is stuck in a call.
+            timer = threading.Timer(ABORT_GRACE_SECONDS, self.communicators.abort_up_to, [order["broken"]])
+            timer.daemon = True
+            timer.start()
 
     def test_peers(self) -> None:
         """Records which members this rank can't connect to, before it is admitted and during a long wait.
@@ -182,10 +185,13 @@ class Rendezvous:
 
     def next_generation(self) -> Generation | None:
         """Returns a new generation once its groups are ready. Until then it returns None after a short wait."""
+        # The engine has left its last generation, so none of its calls can be using those communicators.
+        self.communicators.abort_up_to(max(self.entered_number, self.order["broken"]))
         with self.changed:
             order = self.order
             group_rank = self.group_rank_in(order)
             if group_rank is not None and order["number"] > max(self.joining_number, order["broken"]):
+                self.communicators.abort_up_to(order["number"] - 1)
                 self.joining_number = order["number"]
                 self.joined = None
                 # If a member is lost before all have connected, this thread blocks, and is left behind.
@@ -194,6 +200,8 @@ class Rendezvous:
                 self.changed.wait(RETRY_SECONDS)
             generation = self.joined
             self.joined = None
+        if generation:
+            self.entered_number = generation.number
         return generation
 
     def join_generation(self, order: HostOrder, group_rank: int) -> None:
@@ -214,7 +222,7 @@ class Rendezvous:
                 tensor_group = self.make_tensor_group(store, f"tensors-{number}", number, membership)
         except RuntimeError as error:
             text = "The ranks could not connect to each other: %1. Check each host's address, and its firewall."
-            failure = Failure("cannot_start", text, str(error).splitlines()[0][:MAX_ERROR_LENGTH])
+            failure = Failure("cannot_start", text, summarize_error(str(error))[:MAX_CAUSE_LENGTH])
             if self.joining_number == number:
                 self.record(DisconnectedEvent(type="stranded", generation=number, message=failure.message))
             return
@@ -228,34 +236,37 @@ class Rendezvous:
                 self.joined = Generation(number, ranks, shares, tensor_group, control_group)
                 self.changed.notify_all()
 
-    def make_tensor_group(self, store: Any, name: str, number: int, membership: Membership) -> Any:
+    def make_tensor_group(
+        self, store: Any, name: str, number: int, membership: Membership, with_transfers: bool = False
+    ) -> Any:
         """Builds a group of generation `number` on the run's backend."""
-        if self.launch["layout"]["backend"] != "nccl":
-            return groups.gloo_group(store, name, *membership)
-        group, backend = groups.nccl_group(store, name, membership.group_rank, membership.size)
-        if self.joining_number != number:
-            backend.abort()
-        else:
-            # This forgets the backends of earlier generations, which have been aborted or have ended normally.
-            self.nccl_backends = {number: [*self.nccl_backends.get(number, []), backend]}
-        return group
+        group = groups.gloo_group(store, name, *membership)
+        if self.launch["layout"]["backend"] != "nccl" or membership.size == 1:
+            return group
+        return self.communicators.make_group(
+            group, groups.dist.PrefixStore(f"{name}-nccl", store), number, with_transfers
+        )
 
-    def make_subgroup(self, number: int, name: str, ranks: list[int], for_tensors: bool) -> Any:
-        """Builds a group of some of a generation's ranks. Returns None if that fails or the generation breaks."""
+    def make_subgroup(self, number: int, name: str, ranks: list[int], for_tensors: bool, with_transfers: bool) -> Any:
+        """Builds a group of some of a generation's ranks.
+
+        Returns None if the generation breaks, and the cause as a text if the ranks can't connect.
+        """
         store = self.generation_store
         membership = Membership(self.generation_address, ranks.index(self.rank), len(ranks))
         unique_name = f"{name}-{number}"
-        group = None
+        group: Any = None
 
         def connect() -> None:
             nonlocal group
             try:
                 if for_tensors:
-                    group = self.make_tensor_group(store, unique_name, number, membership)
+                    group = self.make_tensor_group(store, unique_name, number, membership, with_transfers)
                 else:
                     group = groups.gloo_group(store, unique_name, *membership)
             except RuntimeError as error:
                 print(f"The ranks {ranks} could not connect to each other: {error}")
+                group = summarize_error(str(error))
 
         # If a member is lost before all have connected, this thread blocks, and is left behind.
         thread = threading.Thread(target=connect, daemon=True)

@@ -26,6 +26,7 @@ from paceline.rank.workload.config import changed_entries, read_workload_config
 from paceline.rank.workload.factory import WorkloadFactory, one_rank_first
 from paceline.rank.workload.loader import Loader
 from paceline.rank.workload.randomness import get_random_state, preserve_random_state, seed_everything, set_random_state
+from paceline.rank.workload.splitting import SplitTest
 from paceline.rank.workload.validation import Means, Validation, ValidationResults
 
 EXTRA_STATE_FORMAT = 2
@@ -46,6 +47,19 @@ def detach_if_needed(tensor: Any) -> Any:
     return tensor.detach() if tensor.requires_grad else tensor
 
 
+def compile_in_place(model: Any) -> None:
+    """Does what Module.compile() does, so the model keeps its type, its attributes and the names in its state dict.
+
+    That method compiles nothing of a model that consists only of PyTorch's own layers, such as an nn.Sequential. The
+    compiler has to start in a function outside PyTorch.
+    """
+
+    def call_model(*args: Any, **kwargs: Any) -> Any:
+        return model._call_impl(*args, **kwargs)
+
+    model._compiled_call_impl = torch.compile(call_model)
+
+
 class WorkloadAdapter:
     """Builds the user's workload, model, data loader and optimiser on one rank, and runs them for the engine."""
 
@@ -55,7 +69,7 @@ class WorkloadAdapter:
         self.rank = rank
         self.layout = launch["layout"]
         self.training = settings["training"]
-        self.device = torch.device("cuda:0" if self.layout["ranks"][rank]["gpu"] else "cpu")
+        self.device = torch.device(launch["device"])
         self.logged: dict[str, Any] = {}  # What the workload has passed to paceline.log().
         paceline._sink = self.log
         factory = WorkloadFactory(
@@ -96,6 +110,8 @@ class WorkloadAdapter:
 
     def place_model(self) -> None:
         self.model.to(self.device)
+        if self.training.get("compile"):
+            compile_in_place(self.model)
         self.finish_setup()
 
     def finish_setup(self) -> None:
@@ -231,6 +247,21 @@ class WorkloadAdapter:
 
     def load_chunk(self) -> None:
         self.batch, _ = self.loader.take("train")
+
+    def preload_chunk(self, step: int) -> None:
+        """Prepares the first chunk of `step` early. The dataset sees that step as the current one."""
+        current_step = paceline._step
+        paceline._step = step
+        self.loader.preload("train")
+        paceline._step = current_step
+
+    def find_obstacle_to_splitting(self, indices: list[int], chunk_size: int) -> Message | None:
+        """Returns why this batch would give another result in chunks of that size, or None if it wouldn't."""
+        self.batch = None
+        test = SplitTest(self.workload, self.model, self.device, self.validation.find_workload_state())
+        obstacle = test.run(self.loader.datasets["train"], indices, chunk_size, self.evaluation_mode)
+        self.logged = {}
+        return obstacle.message if obstacle else None
 
     # Training
 

@@ -10,12 +10,18 @@ from typing import Any
 import torch
 
 
-def fetch_batch(workload: Any, dataset: Any, indices: list[int]) -> Any:
-    """Reads the samples as a DataLoader does, and collates them with the workload's collate() or PyTorch's default."""
+def fetch_samples(dataset: Any, indices: list[int]) -> Any:
+    """Reads the samples as a DataLoader does."""
     get_items = getattr(dataset, "__getitems__", None)
-    samples = get_items(indices) if get_items else [dataset[index] for index in indices]
-    collate = getattr(workload, "collate", torch.utils.data.default_collate)
-    return collate(samples)
+    return get_items(indices) if get_items else [dataset[index] for index in indices]
+
+
+def collate_samples(workload: Any, samples: Any) -> Any:
+    return getattr(workload, "collate", torch.utils.data.default_collate)(samples)
+
+
+def fetch_batch(workload: Any, dataset: Any, indices: list[int]) -> Any:
+    return collate_samples(workload, fetch_samples(dataset, indices))
 
 
 def map_tensors(batch: Any, method_name: str, function: Callable[[Any], Any]) -> Any:
@@ -46,7 +52,17 @@ def clone_batch(batch: Any) -> Any:
 
 
 def pin_batch(batch: Any) -> Any:
-    return map_tensors(batch, "pin_memory", lambda item: item.pin_memory())
+    """Pins the batch's dense CPU tensors, and leaves the others as they are."""
+
+    def pin(item: Any) -> Any:
+        if not isinstance(item, torch.Tensor):
+            return item.pin_memory()
+        if not item.is_cpu or item.layout != torch.strided or item.is_nested or item.requires_grad or item.is_pinned():
+            return item
+        # Unlike pin_memory(), this also takes a tensor whose elements overlap, as after expand() or unfold().
+        return torch.empty_like(item, pin_memory=True).copy_(item)
+
+    return map_tensors(batch, "pin_memory", pin)
 
 
 def to_device(batch: Any, device: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import multiprocessing
 from collections import deque
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -11,7 +12,8 @@ from typing import Any
 
 from paceline.common.failure import Failure
 from paceline.rank.workload import loader_worker
-from paceline.rank.workload.batches import fetch_batch, pin_batch, to_device
+from paceline.rank.workload.batches import fetch_batch, pin_batch
+from paceline.rank.workload.early_loading import CopyStream, EarlyBatch
 from paceline.rank.workload.factory import SPLITS, WorkloadFactory
 from paceline.rank.workload.sample_check import DatasetFingerprint, Difference
 
@@ -25,20 +27,21 @@ class BatchRequest:
     indices: list[int]
     epoch: int
     future: Future[Any] | None = None  # It is None without loader processes.
+    early: EarlyBatch | None = None
 
 
 class Loader:
     """A queue of batches for each split: request() asks for a batch, and take() returns the oldest one.
 
     With `workers`, loader processes prepare the requested batches in the background. Without, take() loads the batch on
-    the caller's thread.
+    the caller's thread. A GPU rank can do that earlier with preload().
     """
 
     def __init__(self, factory: WorkloadFactory, workload: Any, workers: int, device: Any) -> None:
         self.factory = factory
         self.workload = workload
-        self.device = device
-        self.batches_ahead = PREFETCHED_BATCHES_PER_WORKER * workers
+        self.copy_stream = None if device.type == "cpu" else CopyStream()
+        self.batches_ahead = max(PREFETCHED_BATCHES_PER_WORKER * workers, 1 if self.copy_stream else 0)
         self.datasets = {split: factory.build_dataset(workload, split) for split in SPLITS}
         self.fingerprints = {split: DatasetFingerprint.compute(self.datasets[split], split) for split in SPLITS}
         self.requests: dict[str, deque[BatchRequest]] = {split: deque() for split in SPLITS}
@@ -76,19 +79,30 @@ class Loader:
         else:
             request.future = loaded
 
+    def load_on_host(self, split: str, request: BatchRequest) -> Any:
+        if not request.future:
+            return fetch_batch(self.workload, self.datasets[split], request.indices)
+        try:
+            return request.future.result()
+        except BrokenProcessPool as error:
+            raise worker_lost() from error
+
+    def preload(self, split: str) -> None:
+        """Loads the oldest requested batch, and starts its copy to the GPU. It doesn't wait for a loader process."""
+        request = self.requests[split][0]
+        copy_stream = self.copy_stream
+        if copy_stream and (not request.future or request.future.done()):
+            with contextlib.suppress(Exception):  # take() tries again, so that an error belongs to its own step.
+                request.early = EarlyBatch(lambda: copy_stream.start_copy(self.load_on_host(split, request)))
+
     def take(self, split: str) -> tuple[Any, int]:
         """Returns the oldest requested batch, on the device, and its number of samples."""
         request = self.requests[split].popleft()
-        try:
-            if request.future:
-                batch = request.future.result()
-            else:
-                batch = fetch_batch(self.workload, self.datasets[split], request.indices)
-        except BrokenProcessPool as error:
-            raise worker_lost() from error
-        if self.device.type != "cpu" and not self.pin_thread:
-            batch = pin_batch(batch)  # A copy from pageable memory would wait for the device.
-        return to_device(batch, self.device), len(request.indices)
+        if not self.copy_stream:
+            return self.load_on_host(split, request), len(request.indices)
+        early = request.early.take() if request.early else None
+        batch = early or self.copy_stream.start_copy(self.load_on_host(split, request))
+        return batch.take(), len(request.indices)
 
     def cancel(self, split: str) -> list[BatchRequest]:
         """Cancels the split's requests, and returns them."""

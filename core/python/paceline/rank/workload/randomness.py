@@ -13,6 +13,8 @@ from typing import Any
 
 import torch
 
+from paceline.rank import gpu
+
 
 def seed_everything(seed: int) -> None:
     """Seeds all three libraries, and this rank's GPU.
@@ -20,8 +22,8 @@ def seed_everything(seed: int) -> None:
     This can run in every step, so it avoids torch.manual_seed(), which seeds every GPU and records a stack trace.
     """
     torch.default_generator.manual_seed(seed)
-    if torch.cuda.is_initialized():
-        torch.cuda.manual_seed(seed)
+    if gpu.runtime().is_initialized():
+        gpu.runtime().manual_seed(seed)
     random.seed(seed)
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(seed % 2**32)
@@ -48,10 +50,10 @@ def set_random_state(state: dict[str, Any]) -> None:
 def preserve_random_state() -> Iterator[None]:
     """Restores all generators, including the GPU's, when the block ends."""
     state = get_random_state()
-    gpu_state = torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None
+    gpu_state = gpu.runtime().get_rng_state() if gpu.runtime().is_initialized() else None
     try:
         yield
     finally:
         set_random_state(state)
         if gpu_state is not None:
-            torch.cuda.set_rng_state(gpu_state)
+            gpu.runtime().set_rng_state(gpu_state)
