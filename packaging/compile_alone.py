@@ -59,7 +59,7 @@ def slow_headers_of(source: Path) -> tuple[str, ...]:
 def setups_by_source() -> dict[Path, Setup]:
     """All sources outside the engine get the flags of all targets, so that they can share precompiled headers."""
     flags = flags_by_source()
-    engine = {source for source in flags if source.is_relative_to(ROOT / "core/engine")}
+    engine = {source for source in flags if source.is_relative_to(ROOT / "core/engine") or source.parent.name == "fake"}
     program_flags = sorted({flag for source in flags.keys() - engine for flag in flags[source]})
     setups = {}
     for source in flags:

@@ -29,7 +29,8 @@ def flags_by_source() -> dict[Path, list[str]]:
         flags |= dict.fromkeys(map(Path, re.findall(r'#include "(.+)"', unity.read_text())), flags[unity])
     toolchain = [sys.executable, "-m", "paceline.environment.toolchain", "flags"]
     engine = subprocess.check_output(toolchain, cwd=ROOT / "core/python", text=True).splitlines()
-    flags |= {path: [f"-I{ROOT}", *reading_flags(shlex.join(engine))] for path in (ROOT / "core/engine").rglob("*.cpp")}
+    uses_torch = [path for folder in ("core/engine", "tests/gpu/fake") for path in (ROOT / folder).rglob("*.cpp")]
+    flags |= {path: [f"-I{ROOT}", *reading_flags(shlex.join(engine))] for path in uses_torch}
     sources = [source for top in ("app", "core", "ui", "tests") for source in sorted((ROOT / top).rglob("*.cpp"))]
     return {source: flags[source] for source in sources}
 

@@ -48,7 +48,8 @@ def check(name: str, folders: list[tuple[list[Path], list[str], Path]], options:
 def unit_of(folder: Path) -> str:
     """Two mains can't share a unit."""
     top, own = folder.relative_to(ROOT).parts[:2]
-    return {"core/engine": "engine", "app/gui": "ui", "tests/benchmarks": "benchmarks"}.get(f"{top}/{own}", top)
+    own_units = {"core/engine": "engine", "app/gui": "ui", "tests/benchmarks": "benchmarks", "tests/gpu": "fake-gpu"}
+    return own_units.get(f"{top}/{own}", top)
 
 
 def main(arguments: list[str]) -> int:
@@ -61,7 +62,7 @@ def main(arguments: list[str]) -> int:
         if not (mark := mark_of("tidy", files, versions + " ".join(flags))).exists():
             changed[unit_of(folder)].append((sources, flags, mark))
     # The longest first, so that no core is left with it at the end.
-    names = sorted(changed, key=["engine", "core", "ui", "tests", "app", "benchmarks"].index)
+    names = sorted(changed, key=["engine", "core", "ui", "tests", "fake-gpu", "app", "benchmarks"].index)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda name: check(name, changed[name], options), names))
     return 0 if all(results) else 1

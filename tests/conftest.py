@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from support import idx
+from support import gpus, idx
 from support.command_line import Paceline
 from support.forking import ForkServer
 from support.lab import lab_for
@@ -20,6 +20,12 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(items):
     """Runs the slow suites first, so that no worker is left alone with a long test at the end."""
     items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fake_gpu_python(tmp_path_factory):
+    if gpus.MODE == "fake":
+        os.environ["PACELINE_PYTHON"] = gpus.write_fake_python(tmp_path_factory.mktemp("fake") / "python")
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import journals
+from paceline.environment import toolchain
 from support.command_line import run_file
 
 
@@ -53,16 +53,21 @@ def test_a_rank_that_dies_on_starting_shows_its_log(paceline, fashion):
     assert paceline.processes() == {}
 
 
-def test_auto_leaves_busy_gpus_alone(paceline, fashion):
-    text = 'case $1 in --query-gpu=*) echo "0, GPU-aaaa, Busy Card";; *) echo "GPU-aaaa, 99999999";; esac\n'
-    write_shell_script(paceline.folder / "bin/nvidia-smi", text)
+def test_an_old_python3_does_not_hide_the_hosts_python(paceline, fashion):
+    write_shell_script(paceline.folder / "bin/python3", 'echo "SyntaxError: future feature annotations" >&2; exit 1\n')
     paceline.env["PATH"] = f"{paceline.folder}/bin:{os.environ['PATH']}"
-    run = paceline.train(run_file(fashion, ranks={}, steps=1))
-    assert [(rank["host"], rank["device"]) for rank in run.status()["ranks"]] == [("local", "cpu")]
-    [launch] = journals.events(run.path / "supervisor.journal", "launch")
-    assert launch["hosts"][0]["gpus"] == [
-        {"index": 0, "uuid": "GPU-aaaa", "name": "Busy Card", "busy": True, "users": ["process 99999999"]}
-    ]
+    paceline.train(run_file(fashion, ranks={"hosts": [{"devices": ["cpu"], "python": sys.executable}]}, steps=1))
+    assert "older than 3.8" in failure_of(paceline, fashion, devices=["cpu"], python="/nowhere")["message"]
+
+
+def test_cxx_may_have_several_words(monkeypatch, tmp_path):
+    monkeypatch.setenv("CXX", "env 'A=b c' g++")
+    compiler = toolchain.find_compiler()
+    assert compiler == ["env", "A=b c", "g++"]
+    (tmp_path / "empty.cpp").write_text("")
+    toolchain.run_compiler([*toolchain.compile_command(compiler), "-c", "empty.cpp"], tmp_path)
+    toolchain.link(compiler, ["empty.o"], "empty.so", tmp_path)
+    assert (tmp_path / "empty.so").read_bytes().startswith(b"\x7fELF")
 
 
 def test_a_solo_rank_with_its_core_and_environment(paceline, fashion):

@@ -211,13 +211,18 @@ def test_fp16_skips_steps_that_overflow(paceline, fashion):
     assert_same_weights(run.weights(), expected)
 
 
-def test_divergence_of_the_first_step(paceline, fashion):
-    run = paceline.train(run_file(fashion, steps=1, global_batch_size=48, ddp={"partition_ratios": [3, 1]}))
-    reference = Reference(fashion, models.SMALL)
+@pytest.mark.parametrize(
+    ("layers", "tolerance"),
+    # The second model is too large to be compared exactly, and has several buckets.
+    [(models.SMALL, 1e-3), ([models.FLATTEN, *[models.linear(900), {"type": "gelu"}] * 3, models.linear(10)], 5e-3)],
+)
+def test_divergence_of_the_first_step(paceline, fashion, layers, tolerance):
+    run = paceline.train(run_file(fashion, layers, steps=1, global_batch_size=48, ddp={"partition_ratios": [3, 1]}))
+    reference = Reference(fashion, layers)
     batch = batches(601, 48, 1)[0]
     average = reference.gradient(batch)
     expected = [
         ((reference.gradient(samples) - average).norm() / average.norm()).item() for samples in (batch[:36], batch[36:])
     ]
-    assert [run.metric("divergence", rank)[1] for rank in (0, 1)] == pytest.approx(expected, rel=1e-3)
-    assert run.metric("divergence")[1] == pytest.approx(max(expected), rel=1e-3)
+    assert [run.metric("divergence", rank)[1] for rank in (0, 1)] == pytest.approx(expected, rel=tolerance)
+    assert run.metric("divergence")[1] == pytest.approx(max(expected), rel=tolerance)

@@ -11,7 +11,9 @@ import torch
 
 from gpu import checks, throughput
 from gpu.bench import Bench
+from gpu.fake import build as fake_build
 from paceline.environment import toolchain
+from paceline.rank import gpu
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -25,26 +27,34 @@ def build_engine_once(engines):
     return folder
 
 
-def run_checks(bench, name_filters):
+def run_checks(bench, capabilities, name_filters):
     """Runs the checks whose names contain one of `name_filters`, or all checks.
 
     Returns the names of those that failed.
     """
     failed = []
-    for name, check in checks.list_checks(bench):
+    for check in checks.list_checks(bench, capabilities):
+        name = f"{check.name}; {check.ranks.describe()}"
         if not name_filters or any(word in name for word in name_filters):
             try:
-                print(f"ok      {name}: {check()}")
+                print(f"ok      {name}: {check.run()}")
             except Exception:
                 print(f"FAILED  {name}\n{traceback.format_exc()}")
                 failed.append(name)
     return failed
 
 
+def restart_with_fake_gpu(engines):
+    """PyTorch finds the fake device as it is imported, so that takes a new interpreter."""
+    os.environ["PYTHONPATH"] += os.pathsep + str(fake_build.build_once(engines))
+    os.execv(sys.executable, [sys.executable, "-u", "-m", "gpu", *sys.argv[1:]])
+
+
 def main():
     data = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share").expanduser()
     parser = argparse.ArgumentParser("tests/gpu/run.sh", description="Run it while nothing else uses the GPUs.")
     parser.add_argument("--cpu", action="store_true", help="CPU ranks in place of GPU ranks")
+    parser.add_argument("--fake", action="store_true", help="the fake GPU of tests/gpu/fake in place of a real one")
     parser.add_argument("--engines", type=Path, default=data / "paceline/engines", help="where built engines are kept")
     parser.add_argument("--only", choices=["checks", "throughput"])
     parser.add_argument(
@@ -57,15 +67,18 @@ def main():
     parser.add_argument("--repeats", type=int, default=3, help="runs of each side")
     parser.add_argument("--seconds", type=float, default=2, help="how long each run is timed")
     options = parser.parse_args()
-    if not options.cpu and not torch.cuda.is_available():
+    if options.fake and gpu.device().type != "fake":
+        restart_with_fake_gpu(options.engines.absolute())
+    if not options.cpu and not gpu.runtime().is_available():
         sys.exit(f"The PyTorch of {sys.executable} finds no GPU. Set PACELINE_PYTHON to a CUDA build, or pass --cpu.")
-    gpus = [] if options.cpu else [torch.cuda.get_device_properties(n) for n in range(torch.cuda.device_count())]
-    print(f"PyTorch {torch.__version__} on {', '.join(gpu.name for gpu in gpus) or 'the CPU'}")
+    gpus = [] if options.cpu else list(map(gpu.runtime().get_device_properties, range(gpu.runtime().device_count())))
+    print(f"PyTorch {torch.__version__} on {', '.join(each.name for each in gpus) or 'the CPU'}")
     engine = build_engine_once(options.engines.absolute())
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), engine, [f"GPU-{gpu.uuid}" for gpu in gpus])
-        failed = [] if options.only == "throughput" else run_checks(bench, options.checks)
+        bench = Bench(Path(folder), engine, [f"GPU-{each.uuid}" for each in gpus], options.fake)
+        capabilities = [10 * each.major + each.minor for each in gpus]
+        failed = [] if options.only == "throughput" else run_checks(bench, capabilities, options.checks)
         if options.only != "checks":
             throughput.compare(bench, options)
     sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)

@@ -14,10 +14,14 @@ from statistics import median
 
 import torch
 
-from gpu.bench import SGD, TIMEOUT_SECONDS, Ranks, graph, python
+from gpu import fault_checks
+from gpu.bench import graph, python
 from gpu.workloads import OneClass
 from paceline.agent import variables
 from paceline.common import network
+from paceline.selftest import checks as self_test
+from paceline.selftest.bench import SGD, Ranks, two_rank_plan
+from paceline.selftest.launch import TIMEOUT_SECONDS
 from support import journals
 from support.local_sgd_reference import LocalSgdReference
 from support.models import FLATTEN, SMOOTH, linear
@@ -61,19 +65,9 @@ def buckets_and_adam(bench, ranks, workload):
 
 
 def model_parallel(bench, ranks, stages):
-    parallel = {"replicas": [[0, 1]], "stages": stages, "lanes": len(stages), "schedule": 0, "split_dim": 0}
-    # The cut is pinned, since an automatic one follows the timings of the moment.
-    rules = [{"layer": "2", "stage": 0, "devices": []}, {"layer": "3", "stage": 1, "devices": []}]
-    parallel |= {"rules": rules if len(stages) > 1 else [], "micro_batches": 4, "micro_samples": 12}
-    run = bench.train(ranks, graph(WIDE), parallel=parallel)
+    run = bench.train(ranks, graph(WIDE), parallel=two_rank_plan(stages, first_layer_of_second_stage=3))
     ready = [run.events("ready", rank)[0] for rank in range(2)]
     assert all(event["held_bytes"] < 0.7 * 8 * event["parameters"] for event in ready), ready
-    return compare_weights(run, Reference(bench.data, WIDE))
-
-
-def killed_rank(bench, ranks):
-    run = bench.train(ranks, python("KillsLastRank", layers=WIDE))
-    assert [event["step"] for event in run.events("regrouped")] == [7]
     return compare_weights(run, Reference(bench.data, WIDE))
 
 
@@ -115,10 +109,10 @@ def span_times(bench, ranks):
     device, host = zip(*json.loads(file.read_text()), strict=True)
     ratios = [span / work_seconds for span, work_seconds in zip(spans, device, strict=True)]
     assert min(ratios) > 0.999, ratios
-    if bench.gpus:
+    if bench.gpus and not bench.is_fake:
         assert median(ratios) < 1.1, ratios
     else:
-        # A CPU rank's spans include whatever else its core does meanwhile.
+        # The spans of a CPU rank or a fake GPU include whatever else the core does meanwhile.
         assert min(ratios) < 1.5, ratios
     times = [1000 * median(values) for values in (spans, device, host)]
     return "forward spans of {:.2f} ms, around work that took {:.2f} ms and was queued in {:.2f} ms".format(*times)
@@ -146,47 +140,39 @@ def probed_script(bench, ranks):
     return f"all {len(rows)} losses, {script_result['journaled']} of them before its loop ended"
 
 
-def describe(ranks):
-    """Returns a text such as "2 on 1 GPU + 1 CPU over Gloo"."""
-    devices = []
-    if gpus := set(ranks.gpus) - {""}:
-        devices.append(f"{len(gpus)} GPU")
-    if cpus := ranks.gpus.count(""):
-        devices.append(f"{cpus} CPU")
-    backend = "NCCL" if ranks.backend == "nccl" else "Gloo"
-    return f"{len(ranks)} on {' + '.join(devices)} over {backend}"
-
-
-def list_checks(bench):
-    """Returns each check that suits the bench's devices, as its name and a function without arguments."""
+def list_checks(bench, capabilities):
+    """Returns each check that suits the bench's devices, beginning with those of `paceline selftest`."""
     single = bench.ranks(1)
     pair = bench.ranks(max(2, len(bench.gpus)))
     shared = Ranks(single.gpus * 2, "cpu")
-    cases = []
+    cases = self_test.list_checks(bench, capabilities)
 
     def add(name, ranks, check, *arguments):
-        cases.append((f"{name}; {describe(ranks)}", partial(check, bench, ranks, *arguments)))
+        cases.append(self_test.Check(name, ranks, partial(check, bench, ranks, *arguments)))
 
     layouts = (single, pair) if bench.gpus else (pair,)
-    for policy, precision, ranks in itertools.product(POLICIES, ERRORS, layouts):
-        add(f"{policy} in {precision}", ranks, policy_in_precision, policy, precision)
+    has_bf16 = all(capability >= self_test.FIRST_BF16_CAPABILITY for capability in capabilities)
+    precisions = [precision for precision in ERRORS if has_bf16 or precision != "bf16"]
+    for policy, precision, ranks in itertools.product(POLICIES, precisions, layouts):
+        add(f"built-in {policy} in {precision}", ranks, policy_in_precision, policy, precision)
     if bench.gpus:
         gpu_and_cpu = Ranks([bench.gpus[0], ""], "cpu")
         for policy, ranks in itertools.product(POLICIES, (shared, gpu_and_cpu)):
-            add(f"{policy} in fp32", ranks, policy_in_precision, policy, "fp32")
+            add(f"built-in {policy} in fp32", ranks, policy_in_precision, policy, "fp32")
     add("buckets and Adam", pair, buckets_and_adam, graph(WIDE))
     add("buckets and Adam in Python", shared, buckets_and_adam, python("Layers", layers=WIDE))
     add("accumulation chunks with zero weight", single, chunks_with_zero_weight)
     add("the last good step", single, last_good_step, WITH_BATCH_NORM, False)
     add("the last good step, with its own optimiser", pair, last_good_step, SMOOTH, True)
-    add("resuming", single, resuming, graph(WITH_DROPOUT))
+    add("resuming a built-in model", single, resuming, graph(WITH_DROPOUT))
     add("resuming in Python", single, resuming, python("DrawsNoise", layers=WITH_DROPOUT))
     backends = ("nccl", "cpu") if bench.gpus else ("cpu",)
     for backend in backends:
-        add("a pipeline", bench.ranks(2, backend), model_parallel, [[0], [1]])
+        add("a built-in pipeline", bench.ranks(2, backend), model_parallel, [[0], [1]])
         add("split layers", bench.ranks(2, backend), model_parallel, [[0, 1]])
-        add("a killed rank", bench.ranks(3, backend), killed_rank)
+    if bench.gpus:
+        add("a killed rank", bench.ranks(3, "cpu"), self_test.killed_rank)
     add("span times", single, span_times)
     if bench.gpus:
         add("a probed script", single, probed_script)
-    return cases
+    return cases + fault_checks.list_checks(bench)

@@ -13,9 +13,12 @@ from torch import nn
 
 from support import journals
 
-model = nn.Sequential(nn.Linear(4096, 4096), nn.Tanh(), nn.Linear(4096, 4096)).cuda()
+device = torch.accelerator.current_accelerator()
+is_cuda = device.type == "cuda"
+width = 4096 if is_cuda else 192
+model = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, width)).to(device)
 optimizer = torch.optim.SGD(model.parameters(), 0.1)
-inputs = torch.randn(4096, 4096, device="cuda")
+inputs = torch.randn(width, width, device=device)
 losses = []
 for step in range(400):
     optimizer.zero_grad()
@@ -23,7 +26,7 @@ for step in range(400):
     loss.backward()
     optimizer.step()
     losses.append(loss.detach())
-    if step == 3:
+    if step == 3 and is_cuda:
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             inputs.mul_(1)

@@ -12,8 +12,11 @@ from statistics import median
 import torch
 import torch.distributed as dist
 
-from gpu.bench import PROCESSES, SGD, graph, python, run_as_rank, write_images
+from gpu.bench import graph, python, write_images
 from paceline.common import signals
+from paceline.rank import gpu
+from paceline.selftest.bench import SGD
+from paceline.selftest.launch import PROCESSES, run_as_rank
 from support import models, reference
 from support.models import FLATTEN, RELU, conv, linear
 
@@ -59,7 +62,7 @@ def paceline_speed(bench, ranks, data, name, side, seconds):
 def peer_rank(ranks, rank, folder, data, name, tuned, seconds):
     """Trains in plain PyTorch for about `seconds`, and writes the samples per second to a file."""
     layers, batch, precision, kind = MODELS[name]
-    device = torch.device("cuda:0" if ranks.gpus[rank] else "cpu")
+    device = gpu.device() if ranks.gpus[rank] else torch.device("cpu")
     torch.set_num_threads(len(ranks.cores(rank)))
     inputs, labels = reference.tensors(data, "train", layers)
     model = models.sequential(layers, inputs[:2]).to(device)
@@ -68,7 +71,7 @@ def peer_rank(ranks, rank, folder, data, name, tuned, seconds):
     inputs = inputs.to(device)
     labels = labels.to(device)
     if len(ranks) > 1:
-        backend = "nccl" if ranks.backend == "nccl" else "gloo"
+        backend = dist.get_default_backend_for_device(device) if ranks.backend == "nccl" else "gloo"
         dist.init_process_group(backend, f"file://{folder}/store", rank=rank, world_size=len(ranks))
         model = torch.nn.parallel.DistributedDataParallel(model, gradient_as_bucket_view=tuned)
     options = {"momentum": 0.9} if kind == "SGD" else {}
@@ -101,8 +104,8 @@ def peer_rank(ranks, rank, folder, data, name, tuned, seconds):
 def peer_speed(bench, ranks, data, name, side, seconds):
     folder = bench.new_folder()
     processes = []
-    for rank, gpu in enumerate(ranks.gpus):
-        env = {"CUDA_VISIBLE_DEVICES": gpu, "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
+    for rank, uuid in enumerate(ranks.gpus):
+        env = {"CUDA_VISIBLE_DEVICES": uuid, "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
         work = peer_rank, ranks, rank, folder, data, name, side == "tuned", seconds
         arguments = env, ranks.cores(rank), folder / "log", *work
         processes.append(PROCESSES.Process(target=run_as_rank, args=arguments, daemon=True))
@@ -117,7 +120,7 @@ def compare(bench, options):
     data = write_images(bench.folder / "more", 8192)
     print(f"\nSamples/s, medians of {options.repeats} (least to most), and over the stock and the tuned peer")
     for count, name in itertools.product(options.ranks, options.models):
-        ranks = bench.ranks(count, "nccl" if count <= len(bench.gpus) else "cpu")
+        ranks = bench.ranks(count, "nccl" if count <= len(bench.gpus) or bench.is_fake else "cpu")
         speeds_by_side = {side: [] for side in SIDES}
         for repeat, turn in itertools.product(range(options.repeats), range(len(SIDES))):
             side = SIDES[(repeat + turn) % len(SIDES)]
