@@ -16,6 +16,7 @@ from benchmarks import (
     prediction,
     private_network,
     recording_cost,
+    save_pause,
     saving,
     slow_link,
     window,
@@ -46,6 +47,7 @@ def list_benchmarks():
         "window": lambda paceline, options: window.measure(paceline, options.repeats),
         "exports": lambda paceline, _: exports.measure(paceline),
         "saving": lambda paceline, _: saving.measure(paceline),
+        "save-pause": lambda paceline, options: save_pause.compare(paceline, options.repeats),
     }
 
 

@@ -15,6 +15,7 @@ from safetensors.torch import load_file
 from support import journals
 from support.command_line import assert_stays_true, run_file, wait_for
 from support.models import FLATTEN, linear
+from support.python_runs import project, workload_file
 
 pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
@@ -59,6 +60,24 @@ def test_the_files_are_the_same_and_only_the_next_save_waits(paceline, fashion):
         torch.testing.assert_close(load_file(ours), load_file(theirs), rtol=0, atol=0)
 
 
+def test_a_host_that_is_short_of_memory_makes_no_copy(paceline):
+    (project(paceline) / "cramped.py").write_text(
+        "import wide\n"
+        "from paceline.common import limits\n"
+        "class Cramped(wide.Wide):\n"
+        "    def model(self):\n"
+        "        limits.memory_limits = lambda: [limits.MemoryLimit(1 << 32, self.config['free_bytes'])]\n"
+        "        return super().model()\n"
+    )
+    for free_bytes, held_at_step in [(100 << 20, 2), (400 << 20, 4)]:  # A checkpoint has 50 MB.
+        config = {"layers": 1, "own_optimizer": False, "free_bytes": free_bytes}
+        settings = workload_file(paceline, "cramped:Cramped", config, 1, steps=5, checkpoint_every_steps=2)
+        with slow_disk(paceline, settings) as run:
+            run.wait_for_step(held_at_step)
+            assert_stays_true(lambda run=run, step=held_at_step: run.status()["step"] == step, 1)
+        assert await_end(run) == "finished"
+
+
 @pytest.mark.parametrize(("victim", "saved"), [(0, [200, 300]), (1, [100, 200, 300])])
 def test_a_rank_is_lost_during_the_write(paceline, fashion, victim, saved):
     with slow_disk(paceline, settings_for(fashion, ranks=3)) as run:
@@ -82,5 +101,5 @@ def test_a_write_that_fails_ends_the_run_with_its_cause(paceline, fashion):
         run.wait_for_step(301)
         (run.path / "checkpoints/step-00000300.safetensors").mkdir()
     assert await_end(run) == "failed"
-    assert run.incidents() == [("cannot_write", 0)]
+    assert ("cannot_write", 0) in run.incidents()
     assert run.checkpoints()[-1].is_file()

@@ -20,7 +20,7 @@ def run_script(*options, root=ROOT, **env):
     return result.returncode, result.stdout + result.stderr
 
 
-@pytest.mark.parametrize(("device", "count"), [("--fake", 64), ("--cpu", 30)])
+@pytest.mark.parametrize(("device", "count"), [("--fake", 65), ("--cpu", 30)])
 def test_the_checks_pass_and_each_side_is_timed(device, count):
     status, output = run_script(device, *SHORT_TIMING)
     assert status == 0, output
@@ -33,7 +33,7 @@ def test_the_checks_pass_and_each_side_is_timed(device, count):
     [
         ("early_loading.py", "stream.wait_stream(self.copy_stream)", "pass", "alone", "not finite|assertion|off by"),
         ("early_loading.py", "tensor.record_stream(stream)", "pass", "alone", "not finite|assertion|off by"),
-        ("adapter.py", "self.model.to(self.device)", "self.model[3:].to(self.device)", "alone", "should be the same"),
+        ("adapter.py", "self.model.to(self.device)", "self.model[3:].to(self.device)", "alone", "same device"),
         (
             "loader.py",
             "return batch.take(), len",

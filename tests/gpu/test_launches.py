@@ -75,7 +75,7 @@ def test_auto_takes_a_desktops_gpu_and_leaves_a_busy_one(paceline, on_host, fash
     on_host(host)
     run = paceline.train(run_file(fashion, ranks=AUTO, steps=1))
     assert (devices_of(run), [kind for kind, _ in run.incidents()]) == (devices, warnings)
-    assert "process 9999999" in run.output.stderr
+    assert "process 9999999" in run.output.stdout
 
 
 @pytest.mark.parametrize(
@@ -88,14 +88,14 @@ def test_precision_auto_suits_the_oldest_gpu(paceline, on_host, fashion, host, d
         paceline.train(run_file(fashion, models.SMOOTH, on_gpus(*devices), steps=5, precision=word))
         for word in ("auto", precision)
     )
-    assert f"The precision is {precision}" in auto.output.stderr
+    assert f"The precision is {precision}" in auto.output.stdout
     assert auto.values("loss") == named.values("loss")
 
 
 def test_bf16_on_an_older_gpu_is_warned_of_and_the_cpu_keeps_fp32(paceline, on_host, fashion):
     on_host("mixed")
     run = paceline.train(run_file(fashion, ranks=on_gpus(0), steps=1, precision="bf16"))
-    assert "cuda:0, NVIDIA GeForce RTX 2080 Ti, only emulates bf16" in run.output.stderr
+    assert "cuda:0, NVIDIA GeForce RTX 2080 Ti, only emulates bf16" in run.output.stdout
     both = {"hosts": [{"devices": ["cuda:1", "cpu"]}]}
     assert layout_of(paceline.train(run_file(fashion, ranks=both, steps=1, precision="auto")))["precision"] == "fp32"
 
@@ -108,7 +108,7 @@ def test_hosts_with_other_versions_of_nccl_use_gloo(paceline, on_host, fashion):
     ]
     run = paceline.train(run_file(fashion, ranks={"hosts": hosts}, steps=2))
     assert (layout_of(run)["backend"], run.incidents()) == ("cpu", [("nccl_unusable", None)])
-    assert "uses Gloo, which is slower than NCCL. new has NCCL 2.27.5, but old has NCCL 2.27.3" in run.output.stderr
+    assert "uses Gloo, which is slower than NCCL. new has NCCL 2.27.5, but old has NCCL 2.27.3" in run.output.stdout
     insisting = paceline.train(run_file(fashion, ranks={"hosts": hosts}, ddp={"backend": "nccl"}), status=1)
     assert "With ddp.backend: auto" in insisting.output.stderr
 
@@ -138,7 +138,7 @@ def test_a_killed_rank_comes_back(paceline, on_host, fashion):
     os.kill(run.status()["ranks"][1]["pid"], signal.SIGKILL)
     wait_for(lambda: len(run.events("regrouped")) >= 2)
     run.wait_for_ranks(0, 1, 2)
-    assert [kind for kind, _ in run.incidents()] == ["rank_exited"]
+    assert [kind for kind, _ in run.incidents()] == ["rank_killed"]
     assert run.events("note") == []  # No rank's weights have differed from the others'.
 
 
@@ -173,7 +173,7 @@ def test_selftest_on_an_ssh_host_shows_what_has_failed(paceline, sshd):
         "import os, sys\n"
         "def fail(event, arguments):\n"
         "    if event == 'socket.bind' and 'RANK' in os.environ:\n"
-        "        raise OSError('no sockets today')\n"
+        "        raise OSError(13, '')\n"
         "sys.addaudithook(fail)\n"
     )
     text = f'PYTHONPATH="$PYTHONPATH:{paceline.folder}/broken" exec {os.environ["PACELINE_PYTHON"]} "$@"'
@@ -181,5 +181,6 @@ def test_selftest_on_an_ssh_host_shows_what_has_failed(paceline, sshd):
     result = paceline("selftest", "--host", "box", "--ssh-config", sshd.config, "--python", python, status=1)
     assert "No GPU is visible, so the checks ran on the CPU" in result.stdout
     assert re.search(r"^sync in fp32 +2 on 2 CPU over Gloo +FAILED", result.stdout, re.MULTILINE)
-    assert "OSError: no sockets today" in result.stdout
+    assert result.stdout.count("FAILED  Cannot listen on 127.0.0.1: Permission denied") == 9
+    assert re.findall(r"^\w.*; \d on .*:$", result.stdout, re.MULTILINE) == ["sync in fp32; 2 on 2 CPU over Gloo:"]
     assert result.stdout.endswith("0 of 9 checks passed.\n")

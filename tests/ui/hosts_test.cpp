@@ -252,6 +252,22 @@ private Q_SLOTS:
         table.findChild<QCheckBox*>("cuda:7")->click();
         QCOMPARE(chosen.last().first().toStringList(), QStringList());
     }
+
+    void aFailingDriverIsQuotedAndAutoDoesNotMeanTheCpu() {
+        HostStatus status{.state = HostStatus::State::Online, .machine = MachineFacts{.gpuFailure = "<b>mismatch"}};
+        DeviceTable table;
+        const QLabel* note = table.findChild<QLabel*>("gpuFailure");
+        const ListedHost host{.key = "k", .connection = {"box"}, .index = 0};
+        table.display(host, status, {});
+        QVERIFY(note->isVisibleTo(&table));
+        QVERIFY(note->text().startsWith("nvidia-smi failed: <b>mismatch."));
+        QCOMPARE(note->textFormat(), Qt::PlainText);
+        QVERIFY(!table.findChild<QCheckBox*>("cpu")->isChecked());
+        status.machine->gpuFailure.clear();
+        table.display(host, status, {});
+        QVERIFY(!note->isVisibleTo(&table));
+        QVERIFY(table.findChild<QCheckBox*>("cpu")->isChecked());
+    }
 };
 
 const bool hasHostsTest = registerTest<HostsTest>();

@@ -7,6 +7,8 @@
 #include "core/hosts/provisioning.h"
 #include "core/support/wording.h"
 
+#include <QSet>
+
 #include <algorithm>
 
 namespace paceline {
@@ -68,8 +70,10 @@ bool testHost(const HostSpec& host, const Access& access) {
         rows.append({result.check, result.ranks, result.passed ? "ok" : "FAILED", result.summary});
     }
     printTable(rows);
+    QSet<QString> quotedErrors; // One cause often fails every check, and its log is enough once.
     for (const SelfTestRow& result : results) {
-        if (!result.log.isEmpty()) {
+        if (!result.log.isEmpty() && !quotedErrors.contains(result.summary)) {
+            quotedErrors.insert(result.summary);
             printLine(QString("\n%1; %2:\n%3").arg(result.check, result.ranks, indented(result.log)));
         }
     }

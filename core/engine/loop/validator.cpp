@@ -121,17 +121,31 @@ void Validator::tryOneBatch() const {
     LocalBatches batches = planLocalBatches();
     batches.sizes.resize(std::min<size_t>(1, batches.sizes.size()));
     workload.beginDryRun();
-    try {
-        static_cast<void>(evaluate(batches, [] { return true; }));
-    } catch (const Failure& failure) {
-        if (failure.reason().code != "workload_error") {
-            throw;
-        }
-        throw Failure(message("workload_error", "A validation batch was tried before training, and failed. %1")
-                          .arg(failure.reason()));
+    while (!fitsAndWorks(batches)) {
+        // The first step will find the size that fits, and validations then use that.
+        batches.sizes.front() = (batches.sizes.front() + 1) / 2;
     }
     workload.endDryRun();
     copyTensors(workload.buffers(), savedBuffers);
+}
+
+/// Returns false if the device ran out of memory, and a smaller batch may be tried.
+bool Validator::fitsAndWorks(const LocalBatches& batches) const {
+    try {
+        static_cast<void>(evaluate(batches, [] { return true; }));
+        return true;
+    } catch (const Failure& failure) {
+        if (failure.reason().code == "workload_error") {
+            throw Failure(message("workload_error", "A validation batch was tried before training, and failed. %1")
+                              .arg(failure.reason()));
+        }
+        const bool canShrink = !batches.sizes.empty() && batches.sizes.front() > minValidationBatch &&
+                               !replica_.modelGroup().isModelParallel();
+        if (failure.reason().code != "out_of_memory" || !canShrink) {
+            throw;
+        }
+        return false;
+    }
 }
 
 } // namespace paceline

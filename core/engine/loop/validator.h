@@ -33,6 +33,7 @@ private:
     [[nodiscard]] LocalBatches planLocalBatches() const;
     [[nodiscard]] ValidationShare evaluate(const LocalBatches& batches,
                                            const std::function<bool()>& shouldContinue) const;
+    [[nodiscard]] bool fitsAndWorks(const LocalBatches& batches) const;
     /// Adds the metrics that the workload computes from the outputs for the whole split, such as an AUC.
     void addWholeSplitMetrics(ValidationShare& local) const;
 

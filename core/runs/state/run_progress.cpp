@@ -181,9 +181,9 @@ void RunState::applyEvent(const NoteEvent& event, const Origin& origin) {
 
 void RunState::applyEvent(const WarningEvent& event, const Origin& origin) {
     IncidentEvent incident{.kind = QString::fromStdString(event.message.code), .message = event.message};
-    // A failed probe concerns one rank. All other warnings concern the whole run.
+    // A failed probe and a split batch concern one rank. All other warnings concern the whole run.
     const RankState* rank = findRank(origin.rank);
-    if (incident.kind == "probe_failed" && rank != nullptr) {
+    if ((incident.kind == "probe_failed" || incident.kind == "chunks_split") && rank != nullptr) {
         incident.rank = origin.rank;
         incident.host = rank->host;
     }

@@ -1,4 +1,4 @@
-"""Workloads that run out of memory for more than `fitting` samples. Only some give the same result in smaller chunks."""
+"""Workloads that run out of memory for more than `fitting` samples. Some give the same result in smaller chunks."""
 
 import torch
 import workloads
@@ -7,11 +7,11 @@ from torch.nn import functional
 
 
 class Hungry:
-    """With `fitting`, it asks for more memory than any machine has. Without gradients, twice as many samples fit."""
+    """With `fitting`, it asks for more memory than any machine has. Without gradients, three times as many fit."""
 
     def loss(self, model, batch):
         samples = len(batch["text"].words if isinstance(batch, dict) else batch[0])
-        fitting = self.config.get("fitting", samples) * (1 if torch.is_grad_enabled() else 2)
+        fitting = self.config.get("fitting", samples) * (1 if torch.is_grad_enabled() else 3)
         if samples > fitting:
             torch.empty(1 << 50, device=next(model.parameters()).device)
         return super().loss(model, batch)

@@ -6,8 +6,10 @@ import contextlib
 import json
 import multiprocessing
 import os
+import re
 import signal
 import struct
+import textwrap
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -25,6 +27,7 @@ PROCESSES.set_forkserver_preload(["torch", __name__])
 TIMEOUT_SECONDS = 120
 POLL_SECONDS = 0.02
 QUOTED_LOG_CHARACTERS = 2000
+MAX_SUMMARY_CHARACTERS = 120
 
 
 class CheckFailed(Exception):
@@ -122,7 +125,7 @@ class Launch:
         while not condition():
             exit_codes = [process.exitcode for process in self.processes]
             if any(code not in (None, 0, -signal.SIGKILL) for code in exit_codes) and not condition():
-                raise self.failure(f"The ranks' exit statuses are {exit_codes}.")
+                raise self.failure(self.first_error() or f"The ranks' exit statuses are {exit_codes}.")
             killed = {rank for rank, code in enumerate(exit_codes) if code == -signal.SIGKILL}
             if not killed <= self.lost:
                 self.lost |= killed
@@ -132,6 +135,14 @@ class Launch:
             if not self.lost and len(self.events("stranded")) > 0:
                 raise self.failure("The ranks could not connect.")
             time.sleep(POLL_SECONDS)
+
+    def first_error(self) -> str | None:
+        errors = [event for member in self.members for event in self.events("error", member["rank"])]
+        if not errors:
+            return None
+        message = errors[0]["message"]
+        text = re.sub(r"%(\d)", lambda number: str(message["args"][int(number[1]) - 1]), message["text"])
+        return textwrap.shorten(text, MAX_SUMMARY_CHARACTERS)
 
     def failure(self, summary: str) -> CheckFailed:
         logs = [path.read_text(errors="replace")[-QUOTED_LOG_CHARACTERS:] for path in sorted(self.folder.glob("*.log"))]

@@ -99,7 +99,7 @@ class SplitTest:
                 try:
                     return self.find_obstacle(fetch_samples(dataset, indices[:count]), without_dropout)
                 except Exception as error:
-                    if count < 4 or not is_out_of_memory(f"{type(error).__name__}: {error}"):
+                    if count <= 2 or not is_out_of_memory(f"{type(error).__name__}: {error}"):
                         cause = f"{type(error).__name__}: {error}".splitlines()[0][:MAX_CAUSE_LENGTH].rstrip(".")
                         return Failure("cannot_split", "loss() failed when it was tried without gradients (%1)", cause)
-                count //= 2
+                count = max(2, count // 2)
