@@ -858,8 +858,20 @@
         <translation>jeder Vorwärtsdurchlauf ändert den Puffer %1</translation>
     </message>
     <message>
-        <source>loss() failed when it was tried without gradients (%1)</source>
-        <translation>loss() schlug beim Versuch ohne Gradienten fehl (%1)</translation>
+        <source>loss() gives another result when it is called again for the same samples</source>
+        <translation>loss() liefert beim erneuten Aufruf für dieselben Beispiele ein anderes Ergebnis</translation>
+    </message>
+    <message>
+        <source>loss() or collate() draws from random or NumPy, so it can&apos;t be compared</source>
+        <translation>loss() oder collate() zieht Zahlen aus random oder NumPy und lässt sich daher nicht vergleichen</translation>
+    </message>
+    <message>
+        <source>each call of loss() changes a parameter, or gives it a hook</source>
+        <translation>jeder Aufruf von loss() ändert einen Parameter oder gibt ihm einen Hook</translation>
+    </message>
+    <message>
+        <source>each call of loss() changes the variable %1</source>
+        <translation>jeder Aufruf von loss() ändert die Variable %1</translation>
     </message>
 </context>
 <context>
@@ -875,6 +887,17 @@
     <message>
         <source>The ranks could not connect to each other: %1. Check each host&apos;s address, and its firewall.</source>
         <translation>Die Ränge konnten sich nicht verbinden: %1. Prüfen Sie address und Firewall jedes Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_test</name>
+    <message>
+        <source>the loss of the samples that were tried isn&apos;t finite</source>
+        <translation>der Verlust der geprüften Beispiele ist nicht endlich</translation>
+    </message>
+    <message>
+        <source>loss() failed when it was tried without gradients (%1)</source>
+        <translation>loss() schlug beim Versuch ohne Gradienten fehl (%1)</translation>
     </message>
 </context>
 <context>
@@ -924,8 +947,12 @@
 <context>
     <name>chunks_split</name>
     <message>
-        <source>The device ran out of memory in step %1. This rank now accumulates the same gradient over chunks of at most %2 samples. To start that way, set its host&apos;s max_batch_size.</source>
-        <translation>In Schritt %1 ging dem Gerät der Speicher aus. Dieser Rang akkumuliert denselben Gradienten nun über Teilstücke von höchstens %2 Beispielen. Um gleich so zu beginnen, setzen Sie max_batch_size seines Hosts.</translation>
+        <source>The device ran out of memory in a validation. This rank now validates batches of at most %1 samples.</source>
+        <translation>Bei einer Validierung ging dem Gerät der Speicher aus. Dieser Rang validiert nun Batches von höchstens %1 Beispielen.</translation>
+    </message>
+    <message>
+        <source>The device ran out of memory in step %1. This rank now accumulates its gradient over chunks of at most %2 samples, which gave the same loss in a test. To start that way, set its host&apos;s max_batch_size.</source>
+        <translation>In Schritt %1 ging dem Gerät der Speicher aus. Dieser Rang akkumuliert seinen Gradienten nun über Teilstücke von höchstens %2 Beispielen, die in einem Test denselben Verlust ergaben. Um gleich so zu beginnen, setzen Sie max_batch_size seines Hosts.</translation>
     </message>
 </context>
 <context>
@@ -3348,6 +3375,10 @@
     <message>
         <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size, or divide the model under model_parallel. %1</source>
         <translation>Kein Speicher mehr. Nehmen Sie kleinere Batches, training.grad_accumulation oder max_batch_size des Hosts, oder teilen Sie das Modell unter model_parallel auf. %1</translation>
+    </message>
+    <message>
+        <source>This rank has split its batch for lack of memory. In step %1 a test showed no difference, but now %2. Use a smaller batch, or accept the chunks by setting the host&apos;s max_batch_size to %3.</source>
+        <translation>Dieser Rang hat seinen Batch aus Speichermangel aufgeteilt. In Schritt %1 zeigte ein Test keinen Unterschied, doch jetzt gilt: %2. Verwenden Sie einen kleineren Batch, oder nehmen Sie die Teilstücke in Kauf, indem Sie max_batch_size des Hosts auf %3 setzen.</translation>
     </message>
 </context>
 <context>
@@ -6303,6 +6334,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Lets cuDNN time its convolution algorithms for each new shape, and take the fastest</source>
         <translation>Lässt cuDNN seine Faltungsalgorithmen für jede neue Form messen und den schnellsten nehmen</translation>
+    </message>
+    <message>
+        <source>Split when out of memory</source>
+        <translation>Bei Speichermangel aufteilen</translation>
+    </message>
+    <message>
+        <source>Lets a rank that runs out of memory try again with smaller chunks, if a test shows the same loss</source>
+        <translation>Lässt einen Rang, dem der Speicher ausgeht, es mit kleineren Teilstücken erneut versuchen, wenn ein Test denselben Verlust zeigt</translation>
     </message>
 </context>
 <context>

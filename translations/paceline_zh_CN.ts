@@ -858,8 +858,20 @@
         <translation>每次前向传播都会改变缓冲区 %1</translation>
     </message>
     <message>
-        <source>loss() failed when it was tried without gradients (%1)</source>
-        <translation>在无梯度的试运行中 loss() 失败（%1）</translation>
+        <source>loss() gives another result when it is called again for the same samples</source>
+        <translation>对相同样本再次调用 loss() 会得到不同的结果</translation>
+    </message>
+    <message>
+        <source>loss() or collate() draws from random or NumPy, so it can&apos;t be compared</source>
+        <translation>loss() 或 collate() 使用 random 或 NumPy 的随机数，因此无法比较</translation>
+    </message>
+    <message>
+        <source>each call of loss() changes a parameter, or gives it a hook</source>
+        <translation>每次调用 loss() 都会修改参数或为其注册钩子</translation>
+    </message>
+    <message>
+        <source>each call of loss() changes the variable %1</source>
+        <translation>每次调用 loss() 都会修改变量 %1</translation>
     </message>
 </context>
 <context>
@@ -875,6 +887,17 @@
     <message>
         <source>The ranks could not connect to each other: %1. Check each host&apos;s address, and its firewall.</source>
         <translation>各 rank 无法建立连接：%1。请检查每台主机的 address 和防火墙。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_test</name>
+    <message>
+        <source>the loss of the samples that were tried isn&apos;t finite</source>
+        <translation>所试样本的损失不是有限值</translation>
+    </message>
+    <message>
+        <source>loss() failed when it was tried without gradients (%1)</source>
+        <translation>在无梯度的试运行中 loss() 失败（%1）</translation>
     </message>
 </context>
 <context>
@@ -924,8 +947,12 @@
 <context>
     <name>chunks_split</name>
     <message>
-        <source>The device ran out of memory in step %1. This rank now accumulates the same gradient over chunks of at most %2 samples. To start that way, set its host&apos;s max_batch_size.</source>
-        <translation>设备在第 %1 步内存不足。该 rank 现在分块累积相同的梯度，每块最多 %2 个样本。若要一开始就这样，请设置其主机的 max_batch_size。</translation>
+        <source>The device ran out of memory in a validation. This rank now validates batches of at most %1 samples.</source>
+        <translation>设备在验证时内存不足。该 rank 现在每批最多验证 %1 个样本。</translation>
+    </message>
+    <message>
+        <source>The device ran out of memory in step %1. This rank now accumulates its gradient over chunks of at most %2 samples, which gave the same loss in a test. To start that way, set its host&apos;s max_batch_size.</source>
+        <translation>设备在第 %1 步内存不足。该 rank 现在分块累积梯度，每块最多 %2 个样本；测试中这样得到的损失相同。若要一开始就这样，请设置其主机的 max_batch_size。</translation>
     </message>
 </context>
 <context>
@@ -3348,6 +3375,10 @@
     <message>
         <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size, or divide the model under model_parallel. %1</source>
         <translation>内存不足。请使用更小的批次、training.grad_accumulation 或主机的 max_batch_size，或在 model_parallel 下划分模型。%1</translation>
+    </message>
+    <message>
+        <source>This rank has split its batch for lack of memory. In step %1 a test showed no difference, but now %2. Use a smaller batch, or accept the chunks by setting the host&apos;s max_batch_size to %3.</source>
+        <translation>该 rank 因内存不足而拆分了批次。第 %1 步的测试未显示差异，但现在%2。请使用更小的批次，或将主机的 max_batch_size 设为 %3 以接受分块。</translation>
     </message>
 </context>
 <context>
@@ -6303,6 +6334,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Lets cuDNN time its convolution algorithms for each new shape, and take the fastest</source>
         <translation>让 cuDNN 对每种新形状测量其卷积算法，并选用最快的</translation>
+    </message>
+    <message>
+        <source>Split when out of memory</source>
+        <translation>内存不足时拆分</translation>
+    </message>
+    <message>
+        <source>Lets a rank that runs out of memory try again with smaller chunks, if a test shows the same loss</source>
+        <translation>若测试显示损失相同，允许内存不足的 rank 用更小的分块重试</translation>
     </message>
 </context>
 <context>

@@ -64,6 +64,7 @@ struct TrainingSettings {
     OrAuto<bool> tf32 = {};
     bool cudnnBenchmark = false;
     int64_t gradAccumulation = 1;
+    bool splitWhenOutOfMemory = true;
     int loaderWorkers = 0;
     Text initFrom = {};
     int64_t seed = 0;
@@ -91,6 +92,7 @@ struct TrainingSettings {
         field("tf32", self.tf32);
         field("cudnn_benchmark", self.cudnnBenchmark);
         field("grad_accumulation", self.gradAccumulation);
+        field("split_when_out_of_memory", self.splitWhenOutOfMemory);
         field("loader_workers", self.loaderWorkers);
         field("init_from", self.initFrom, Stored::OmitIfEmpty);
         field("seed", self.seed);

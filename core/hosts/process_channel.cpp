@@ -59,6 +59,7 @@ bool ProcessChannel::write(const QByteArray& bytes) {
     }
     while (process_.bytesToWrite() > 0) {
         if (!process_.waitForBytesWritten(processWriteTimeoutMilliseconds)) {
+            process_.waitForFinished(processExitTimeoutMilliseconds); // That collects its last words for errors().
             return false;
         }
     }

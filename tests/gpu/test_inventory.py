@@ -109,7 +109,13 @@ def test_numbers_of_unlike_gpus_are_those_of_cuda(on_host, tmp_path, monkeypatch
 
 @pytest.mark.parametrize(
     ("host", "busy"),
-    [("desktop", [False]), ("wsl2", [False]), ("shared", [True, True, False]), ("mig", [False] * 3)],
+    [
+        ("desktop", [False]),
+        ("small_desktop", [False]),
+        ("wsl2", [False]),
+        ("shared", [True, True, False]),
+        ("mig", [False] * 3),
+    ],
 )
 def test_only_real_work_makes_a_gpu_busy(on_host, host, busy):
     assert [gpu["busy"] for gpu in describe(on_host(host))["gpus"]] == busy

@@ -132,6 +132,35 @@ def test_a_bad_label_fails_the_run_once_and_the_other_rank_saves(paceline, on_ho
     assert [path.name for path in run.checkpoints()] == ["step-00000004.safetensors"]
 
 
+def test_a_stop_saves_the_workloads_own_generator_before_the_next_batch(paceline, on_host):
+    on_host("server")
+    (project(paceline) / "noisy.py").write_text(
+        "import os, signal, time, paceline, torch, workloads\n"
+        "class Noisy(workloads.Plain):\n"
+        "    generator = torch.Generator().manual_seed(1)\n"
+        "    def collate(self, samples):\n"
+        "        inputs, labels = torch.utils.data.default_collate(samples)\n"
+        "        return inputs + torch.randn(inputs.shape, generator=self.generator), labels\n"
+        "    def loss(self, model, batch):\n"
+        "        if paceline.current_step() == self.config['stop_in']:\n"
+        "            os.kill(os.getpid(), signal.SIGTERM)\n"
+        "        time.sleep(0.05)\n"
+        "        return super().loss(model, batch)\n"
+        "    def state_dict(self):\n"
+        "        return {'generator': self.generator.get_state()}\n"
+        "    def load_state_dict(self, state):\n"
+        "        self.generator.set_state(state['generator'])\n"
+    )
+    training = {"steps": 40, "eval_every": 0, "global_batch_size": 2}
+    whole, broken = (
+        paceline.train(workload_file(paceline, "noisy:Noisy", {"stop_in": step}, on_gpus(0), **training))
+        for step in (0, 3)
+    )
+    assert broken.status()["state"] == "stopped"
+    paceline("resume", broken.path)
+    assert distance(broken.weights(), whole.weights()) == 0
+
+
 def test_a_killed_rank_comes_back(paceline, on_host, fashion):
     on_host("server")
     run = paceline.start(run_file(fashion, models.SMOOTH, on_gpus(0, 1, 2), epochs=10**5, lr=1e-3))

@@ -19,7 +19,7 @@ private Q_SLOTS:
         QCOMPARE(problemsOf(config),
                  "f:8: training.epoch: Unknown key. Did you mean epochs?\n"
                  "f:9: training.batch_size: Must be a whole number from 1, not '0'.\n"
-                 "f:10: training.precision: Must be one of fp32, bf16, fp16, not 'bf61'. Did you mean bf16?\n"
+                 "f:10: training.precision: Must be one of fp32, bf16, fp16, auto, not 'bf61'. Did you mean bf16?\n"
                  "f:12: warning: ddp.anchor: This has no effect while ddp.policy is sync.\n"
                  "f:13: ddp.overhead_target: Must be a number from 0.01 to 0.5, not '2'.");
     }

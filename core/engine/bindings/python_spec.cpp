@@ -61,6 +61,7 @@ void copyFixedTrainingSettings(RankSpec& spec, const TrainingSettings& training)
     spec.length.batchesPerEpoch = training.batchesPerEpoch;
     spec.length.dropsLast = training.dropLast;
     spec.accumulationChunks = training.gradAccumulation;
+    spec.splitsWhenOutOfMemory = training.splitWhenOutOfMemory;
     spec.seed = static_cast<uint64_t>(training.seed);
     spec.shuffle = training.shuffle;
 

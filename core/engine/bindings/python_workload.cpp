@@ -140,11 +140,9 @@ public:
         withPython([&] { adapter_.attr("repeat_changes")(py::memoryview::from_memory(packed)); });
     }
 
-    /// The adapter keeps the results for takeValidation().
-    std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
-                                        const std::function<bool()>& shouldContinue) override {
+    void evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                  const std::function<bool()>& shouldContinue) override {
         withPython([&] { adapter_.attr("evaluate")(first, batchSizes, py::cpp_function(shouldContinue)); });
-        return {};
     }
     ValidationShare takeValidation() override {
         auto [means, lacksLoss, outputs] = call<std::tuple<WeightedMeans, bool, std::string>>("take_validation");

@@ -85,32 +85,40 @@ public:
         return {.loss = meanLoss(data_.target(), outputs, chunk.labels)};
     }
 
-    std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
-                                        const std::function<bool()>& shouldContinue) override {
-        // The sums of the loss and of the accuracy stay on the device until the end.
-        const Tensor sums = at::zeros({2}, at::TensorOptions(at::kDouble).device(device_));
-        int64_t evaluatedSamples = 0;
+    void evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                  const std::function<bool()>& shouldContinue) override {
+        if (!validationSums_.defined()) {
+            validationSums_ = at::zeros({2}, at::TensorOptions(at::kDouble).device(device_));
+        }
         for (const int64_t samples : batchSizes) {
-            const Batch batch = loadUnshuffled(Split::Validation, first + evaluatedSamples, samples);
-            evaluatedSamples += samples;
+            const Batch batch = loadUnshuffled(Split::Validation, first, samples);
             const Tensor labels = toDevice(batch.labels);
             const Tensor outputs = wholeModel_.forward(toDevice(batch.inputs), /*training=*/false);
-            sums[0].add_(meanLoss(data_.target(), outputs, labels), /*alpha=*/samples);
+            const Tensor loss = meanLoss(data_.target(), outputs, labels);
             if (isClassifier()) {
-                sums[1].add_(meanAccuracy(outputs, labels), /*alpha=*/samples);
+                validationSums_[1].add_(meanAccuracy(outputs, labels), /*alpha=*/samples);
             }
+            validationSums_[0].add_(loss, /*alpha=*/samples);
+            validatedSamples_ += samples;
+            first += samples;
             if (!shouldContinue()) {
                 break;
             }
         }
-        const auto weight = static_cast<double>(evaluatedSamples);
-        const std::vector<double> means = toDoubles(sums / weight);
-        std::vector<MetricReading> readings;
-        readings.push_back({.name = "val_loss", .value = means[0], .weight = weight});
-        if (isClassifier()) {
-            readings.push_back({.name = "val_accuracy", .value = means[1], .weight = weight});
+    }
+
+    ValidationShare takeValidation() override {
+        ValidationShare share;
+        if (!validationSums_.defined()) {
+            return share;
         }
-        return readings;
+        const auto weight = static_cast<double>(std::exchange(validatedSamples_, 0));
+        const std::vector<double> means = toDoubles(std::exchange(validationSums_, Tensor()) / weight);
+        share.means.push_back({.name = "val_loss", .value = means[0], .weight = weight});
+        if (isClassifier()) {
+            share.means.push_back({.name = "val_accuracy", .value = means[1], .weight = weight});
+        }
+        return share;
     }
 
 private:
@@ -248,6 +256,8 @@ private:
     Batch batch_; ///< The current batch, as BatchQueue gives it.
     Batch chunk_; ///< The current accumulation chunk, on the device.
     int64_t nextChunkStart_ = 0;
+    Tensor validationSums_; ///< Of the loss and of the accuracy. They stay on the device until they are taken.
+    int64_t validatedSamples_ = 0;
     bool hasGivenNotes_ = false;
 };
 

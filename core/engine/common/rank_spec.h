@@ -94,7 +94,9 @@ struct RankSpec {
     AveragingSpec averaging;
     int64_t accumulationChunks = 1;         ///< A batch is cut into at least this many chunks, to accumulate gradients.
     std::optional<int64_t> maxChunkSamples; ///< The most samples that this rank's device may be given at once.
-    std::optional<int64_t> fittingChunkSamples; ///< A lower limit, which the rank sets when it runs out of memory.
+    std::optional<int64_t> fittingChunkSamples;      ///< A lower limit, which the rank sets when it runs out of memory.
+    std::optional<int64_t> fittingValidationSamples; ///< The same for the batches of a validation.
+    bool splitsWhenOutOfMemory = true;
     uint64_t seed = 0;
     bool shuffle = true;
     int orderVersion = sampleOrderVersion;

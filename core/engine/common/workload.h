@@ -117,12 +117,11 @@ public:
     // Validation.
 
     /// Runs validation samples from index `first` on, in batches of the given sizes. It calls `shouldContinue` after
-    /// each batch, and skips the rest once that returns false. It either returns the metrics' means, or leaves them
-    /// for takeValidation().
-    [[nodiscard]] virtual std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
-                                                              const std::function<bool()>& shouldContinue) = 0;
+    /// each batch, and skips the rest once that returns false. If it throws, the earlier batches still count.
+    virtual void evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                          const std::function<bool()>& shouldContinue) = 0;
     /// Returns the results of the validation batches since the last call.
-    [[nodiscard]] virtual ValidationShare takeValidation() { return {}; }
+    [[nodiscard]] virtual ValidationShare takeValidation() = 0;
     /// Computes the metrics of the whole split from every replica's ValidationShare::outputs.
     [[nodiscard]] virtual std::vector<MetricReading> evaluateSplit(const std::vector<std::string>& /*outputs*/) {
         return {};

@@ -2,6 +2,7 @@
 
 #include "core/engine/averaging/weight_agreement.h"
 #include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/device_errors.h"
 #include "core/engine/common/tensor_helpers.h"
 
 #include <numeric>
@@ -13,7 +14,7 @@ namespace {
 constexpr int64_t minValidationBatch = 2;
 
 /// The columns of the row that the ranks all-gather once they have run their batches.
-enum ValidationColumn : uint8_t { SkippedBatches, LacksLoss, HasOutputs };
+enum ValidationColumn : uint8_t { SkippedSamples, LacksLoss, HasOutputs };
 
 bool isSetOnAnyRank(const ValuesByRank& rows, ValidationColumn column) {
     return std::ranges::any_of(rows, [column](const std::vector<double>& row) { return row[column] > 0; });
@@ -31,7 +32,7 @@ std::vector<int64_t> Validator::samplesByRank() const {
     return splitBatchByRatios(replica_.workload().size(Split::Validation), policy_.shares(), minValidationBatch);
 }
 
-/// A batch has no more samples than an accumulation chunk of training, so validation can't be what runs out of memory.
+/// A batch has no more samples than an accumulation chunk of training, so validation rarely runs out of memory.
 Validator::LocalBatches Validator::planLocalBatches() const {
     const std::vector<int64_t> samples = samplesByRank();
     const int64_t localSamples = samples[static_cast<size_t>(controlGroup_.rank())];
@@ -40,7 +41,9 @@ Validator::LocalBatches Validator::planLocalBatches() const {
 
     LocalBatches batches;
     batches.firstSample = std::accumulate(samples.begin(), samples.begin() + controlGroup_.rank(), int64_t{0});
-    if (trainingChunk == minValidationBatch && !spec_.chunkLimit()) {
+    if (spec_.fittingValidationSamples) {
+        batches.sizes = splitIntoChunks(localSamples, 1, std::min(trainingChunk, *spec_.fittingValidationSamples));
+    } else if (trainingChunk == minValidationBatch && !spec_.chunkLimit()) {
         // Pairs could leave a single sample over. So this makes as many batches as it can, and lets one have three.
         batches.sizes = splitIntoChunks(localSamples, localSamples, std::nullopt, minValidationBatch);
     } else {
@@ -49,16 +52,48 @@ Validator::LocalBatches Validator::planLocalBatches() const {
     return batches;
 }
 
-ValidationShare Validator::evaluate(const LocalBatches& batches, const std::function<bool()>& shouldContinue) const {
+/// If the device runs out of memory, it goes on from the failed batch with batches of half the size.
+void Validator::evaluateWholeModel(LocalBatches batches, const std::function<bool(int64_t)>& shouldContinue) const {
+    const std::optional<int64_t> limitBefore = spec_.fittingValidationSamples;
+    const int64_t end = std::accumulate(batches.sizes.begin(), batches.sizes.end(), batches.firstSample);
+    while (true) {
+        size_t done = 0;
+        try {
+            const Autocast autocast(at::Device(spec_.device), spec_.precision);
+            replica_.workload().evaluate(batches.firstSample, batches.sizes, [&] {
+                batches.firstSample += batches.sizes[done];
+                return shouldContinue(batches.sizes[done++]);
+            });
+            break;
+        } catch (const std::exception& error) {
+            const bool canShrink =
+                spec_.splitsWhenOutOfMemory && done < batches.sizes.size() && batches.sizes[done] > 1;
+            if (!canShrink || !outOfMemoryReason(error)) {
+                throw;
+            }
+        }
+        spec_.fittingValidationSamples = (batches.sizes[done] + 1) / 2;
+        batches.sizes = splitIntoChunks(end - batches.firstSample, 1, spec_.fittingValidationSamples);
+    }
+    if (spec_.fittingValidationSamples != limitBefore) {
+        Message text = message("chunks_split", "The device ran out of memory in a validation. This rank now validates "
+                                               "batches of at most %1 samples.");
+        services_.recorder.event(WarningEvent{.message = std::move(text).arg(*spec_.fittingValidationSamples)});
+    }
+}
+
+ValidationShare Validator::evaluate(const LocalBatches& batches,
+                                    const std::function<bool(int64_t)>& shouldContinue) const {
     const at::NoGradGuard noGradients;
     services_.heartbeat.enter(SpanKind::Evaluation);
     Workload& workload = replica_.workload();
     std::vector<MetricReading> means;
     if (replica_.modelGroup().isModelParallel()) {
-        means = replica_.modelGroup().evaluate(batches.firstSample, batches.sizes, shouldContinue);
+        size_t done = 0;
+        means = replica_.modelGroup().evaluate(batches.firstSample, batches.sizes,
+                                               [&] { return shouldContinue(batches.sizes.at(done++)); });
     } else {
-        const Autocast autocast(at::Device(spec_.device), spec_.precision);
-        means = workload.evaluate(batches.firstSample, batches.sizes, shouldContinue);
+        evaluateWholeModel(batches, shouldContinue);
     }
     ValidationShare share = workload.takeValidation();
     std::ranges::move(means, std::back_inserter(share.means));
@@ -77,10 +112,10 @@ std::optional<std::vector<MetricReading>> Validator::run(int64_t step, const std
     const NamedTensors meanBuffers = weightedMean(buffersByRank, policy_.shares());
     copyTensors(workload.buffers(), meanBuffers);
     const LocalBatches batches = planLocalBatches();
-    size_t batchesLeft = batches.sizes.size();
-    ValidationShare local = evaluate(batches, [&] {
+    int64_t samplesLeft = std::accumulate(batches.sizes.begin(), batches.sizes.end(), int64_t{0});
+    ValidationShare local = evaluate(batches, [&](int64_t samples) {
         services_.heartbeat.enter(SpanKind::Evaluation);
-        --batchesLeft;
+        samplesLeft -= samples;
         return !shouldAbort();
     });
     // The rank gets its own buffers back, except for any that the workload has changed during the validation.
@@ -88,9 +123,9 @@ std::optional<std::vector<MetricReading>> Validator::run(int64_t step, const std
     copyTensors(unchangedBuffers(workload.buffers(), meanBuffers), ownBuffers);
 
     const AllGatherFunction allGather = replica_.modelGroup().makeAllGather(controlGroup_);
-    const ValuesByRank rows = allGather({static_cast<double>(batchesLeft), static_cast<double>(local.lacksLoss),
+    const ValuesByRank rows = allGather({static_cast<double>(samplesLeft), static_cast<double>(local.lacksLoss),
                                          static_cast<double>(!local.outputs.empty())});
-    if (isSetOnAnyRank(rows, SkippedBatches)) {
+    if (isSetOnAnyRank(rows, SkippedSamples)) {
         return std::nullopt;
     }
     WeightAgreement(spec_, replica_, controlGroup_).catchUpIdleRanks(samplesByRank());
@@ -121,31 +156,17 @@ void Validator::tryOneBatch() const {
     LocalBatches batches = planLocalBatches();
     batches.sizes.resize(std::min<size_t>(1, batches.sizes.size()));
     workload.beginDryRun();
-    while (!fitsAndWorks(batches)) {
-        // The first step will find the size that fits, and validations then use that.
-        batches.sizes.front() = (batches.sizes.front() + 1) / 2;
+    try {
+        static_cast<void>(evaluate(batches, [](int64_t /*samples*/) { return false; }));
+    } catch (const Failure& failure) {
+        if (failure.reason().code != "workload_error") {
+            throw;
+        }
+        throw Failure(message("workload_error", "A validation batch was tried before training, and failed. %1")
+                          .arg(failure.reason()));
     }
     workload.endDryRun();
     copyTensors(workload.buffers(), savedBuffers);
-}
-
-/// Returns false if the device ran out of memory, and a smaller batch may be tried.
-bool Validator::fitsAndWorks(const LocalBatches& batches) const {
-    try {
-        static_cast<void>(evaluate(batches, [] { return true; }));
-        return true;
-    } catch (const Failure& failure) {
-        if (failure.reason().code == "workload_error") {
-            throw Failure(message("workload_error", "A validation batch was tried before training, and failed. %1")
-                              .arg(failure.reason()));
-        }
-        const bool canShrink = !batches.sizes.empty() && batches.sizes.front() > minValidationBatch &&
-                               !replica_.modelGroup().isModelParallel();
-        if (failure.reason().code != "out_of_memory" || !canShrink) {
-            throw;
-        }
-        return false;
-    }
 }
 
 } // namespace paceline

@@ -10,7 +10,8 @@ namespace paceline {
 /// replica gets its own buffers back. The random state stays as it was too, so validating doesn't change the training.
 class Validator {
 public:
-    Validator(const RankSpec& spec, const Replica& replica, const Policy& policy, const Group& controlGroup,
+    /// It lowers `spec.fittingValidationSamples` when the device runs out of memory.
+    Validator(RankSpec& spec, const Replica& replica, const Policy& policy, const Group& controlGroup,
               const RankServices& services)
         : spec_(spec), replica_(replica), policy_(policy), controlGroup_(controlGroup), services_(services) {}
 
@@ -31,13 +32,14 @@ private:
 
     [[nodiscard]] std::vector<int64_t> samplesByRank() const;
     [[nodiscard]] LocalBatches planLocalBatches() const;
+    /// After each batch, `shouldContinue` is given that batch's number of samples.
     [[nodiscard]] ValidationShare evaluate(const LocalBatches& batches,
-                                           const std::function<bool()>& shouldContinue) const;
-    [[nodiscard]] bool fitsAndWorks(const LocalBatches& batches) const;
+                                           const std::function<bool(int64_t)>& shouldContinue) const;
+    void evaluateWholeModel(LocalBatches batches, const std::function<bool(int64_t)>& shouldContinue) const;
     /// Adds the metrics that the workload computes from the outputs for the whole split, such as an AUC.
     void addWholeSplitMetrics(ValidationShare& local) const;
 
-    const RankSpec& spec_;
+    RankSpec& spec_;
     const Replica& replica_;
     const Policy& policy_;
     const Group& controlGroup_;

@@ -59,7 +59,8 @@ public:
     /// The process group for one of the plan's groups. If this member isn't in it, the result has this rank alone.
     [[nodiscard]] const Group& planGroup(int number) const { return planGroups_[static_cast<size_t>(number)]; }
     [[nodiscard]] Executor& executor() const { return *executor_; }
-    /// Does what Workload::evaluate() does, through the pipeline. Only the member that holds the loss gets the means.
+    /// Validates as Workload::evaluate() does, but through the pipeline. Only the member that holds the loss gets the
+    /// means.
     [[nodiscard]] std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
                                                       const std::function<bool()>& shouldContinue) const;
 

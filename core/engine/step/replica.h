@@ -71,6 +71,7 @@ private:
     [[nodiscard]] std::unique_ptr<StepAccumulator> runBatch(const StepRequest& request, int64_t batchInStep,
                                                             int64_t samples);
     void shrinkChunks(const Message& outOfMemory, int64_t samples);
+    void retestSplitting(int64_t step);
     void runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples);
     void runChunkOnWholeModel(StepAccumulator& accumulator, int64_t samples, bool isLastChunk);
     void reduceGradients(StepAccumulator& accumulator, std::optional<int64_t> nextStep);
@@ -102,6 +103,8 @@ private:
     bool isBeforeFirstStep_ = true;
     bool hasWarnedOfFreezing_ = false;
     int64_t batchesTrained_ = 0;
+    int64_t splitBatches_ = 0;    ///< How many batches have run since the chunks were made smaller.
+    int64_t splitTestedStep_ = 0; ///< The last step in which a test showed that the chunks give the same result.
     // Under Local SGD, a rank may train several batches under one step number. Each needs random seeds of its own.
     int64_t latestStep_ = 0;
     int64_t batchesInLatestStep_ = 0;

@@ -5,6 +5,8 @@
 #include "core/engine/step/replica.h"
 #include "core/engine/step/step_accumulator.h"
 
+#include <bit>
+
 namespace paceline {
 
 std::unique_ptr<StepAccumulator> Replica::runBatch(const StepRequest& request, int64_t batchInStep, int64_t samples) {
@@ -17,21 +19,25 @@ std::unique_ptr<StepAccumulator> Replica::runBatch(const StepRequest& request, i
             runChunks(*accumulator, request.step, batchInStep, samples);
             if (reducedChunkSamples) {
                 Message text = message("chunks_split", "The device ran out of memory in step %1. This rank now "
-                                                       "accumulates the same gradient over chunks of at most %2 "
-                                                       "samples. To start that way, set its host's max_batch_size.");
+                                                       "accumulates its gradient over chunks of at most %2 samples, "
+                                                       "which gave the same loss in a test. To start that way, set "
+                                                       "its host's max_batch_size.");
                 recorder_.event(WarningEvent{.message = std::move(text).arg(request.step).arg(*reducedChunkSamples)});
             }
             return accumulator;
         } catch (const std::exception& error) {
             outOfMemory = outOfMemoryReason(error);
             // The other ranks of a model-parallel replica expect micro-batches of the planned size.
-            if (!outOfMemory || modelGroup_.isModelParallel() || !buckets_->canRestartStep() || samples == 0) {
+            const bool maySplit = spec_.splitsWhenOutOfMemory && !modelGroup_.isModelParallel();
+            if (!outOfMemory || !maySplit || !buckets_->canRestartStep() || samples == 0) {
                 throw;
             }
         }
         // The exception has held the failed pass's activations until here.
         shrinkChunks(*outOfMemory, samples);
         reducedChunkSamples = spec_.fittingChunkSamples;
+        splitBatches_ = 0;
+        splitTestedStep_ = request.step;
     }
 }
 
@@ -56,6 +62,27 @@ void Replica::shrinkChunks(const Message& outOfMemory, int64_t samples) {
     switchPhase(SpanKind::Forward, SpanKind::Data);
 }
 
+/// A loss may change during a run, as one does whose contrastive term warms up. So the test is repeated, ever more
+/// rarely.
+void Replica::retestSplitting(int64_t step) {
+    constexpr int64_t longestInterval = 128;
+    const int64_t batches = splitBatches_++;
+    if (batches == 0 || !(std::has_single_bit(static_cast<uint64_t>(batches)) || batches % longestInterval == 0)) {
+        return;
+    }
+    const std::optional<Message> obstacle = workload_.findObstacleToSplitting(*spec_.fittingChunkSamples);
+    if (!obstacle) {
+        splitTestedStep_ = step;
+    } else if (obstacle->code == "cannot_split") {
+        throw Failure(message("out_of_memory", "This rank has split its batch for lack of memory. In step %1 a test "
+                                               "showed no difference, but now %2. Use a smaller batch, or accept the "
+                                               "chunks by setting the host's max_batch_size to %3.")
+                          .arg(splitTestedStep_)
+                          .arg(*obstacle)
+                          .arg(*spec_.fittingChunkSamples));
+    }
+}
+
 /// Runs the forward and backward passes of the batch's accumulation chunks.
 ///
 /// A batch without samples has no chunks, and the rank only adds zeros to the all-reduce. It doesn't run loss() on a
@@ -72,7 +99,12 @@ void Replica::runChunks(StepAccumulator& accumulator, int64_t step, int64_t batc
             };
             modelGroup_.executor().execute(chunk, accumulator);
         } else {
-            runChunkOnWholeModel(accumulator, chunkSamples, /*isLastChunk=*/firstSample + chunkSamples == samples);
+            const bool isLastChunk = firstSample + chunkSamples == samples;
+            // By the last chunk, loss() has done what it does once in a step, and no gradient has been sent yet.
+            if (isLastChunk && firstSample > 0 && spec_.fittingChunkSamples) {
+                retestSplitting(step);
+            }
+            runChunkOnWholeModel(accumulator, chunkSamples, isLastChunk);
         }
         firstSample += chunkSamples;
     }

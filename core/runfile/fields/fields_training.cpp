@@ -102,6 +102,9 @@ void FieldTable::addPrecisionAndOrder() {
                    "takes less memory"))
         .atLeast(1)
         .defaultsTo(1);
+    add("training.split_when_out_of_memory", Flag, Warm, QT_TR_NOOP("Split when out of memory"),
+        QT_TR_NOOP("Lets a rank that runs out of memory try again with smaller chunks, if a test shows the same loss"))
+        .defaultsTo(true);
     add("training.loader_workers", Integer, Warm, QT_TR_NOOP("Loader processes"),
         QT_TR_NOOP("Worker processes that load samples for each rank, like num_workers of DataLoader"))
         .atLeast(0)

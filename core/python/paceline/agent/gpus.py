@@ -22,8 +22,17 @@ VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
 BUSY_PROGRAM_MIB = 1024
 BUSY_UTILIZATION_PERCENT = 50
 BUSY_MEMORY_FRACTION = 0.5
+BUSY_MEMORY_FRACTION_WITH_DISPLAY = 0.8  # A desktop alone can fill half of a small GPU.
 # A driver that doesn't know one field refuses the whole query. So the fields of newer drivers have their own.
-STATE_FIELDS = ["uuid", "driver_version", "memory.total", "memory.used", "utilization.gpu", "compute_mode"]
+STATE_FIELDS = [
+    "uuid",
+    "driver_version",
+    "memory.total",
+    "memory.used",
+    "utilization.gpu",
+    "compute_mode",
+    "display_active",
+]
 NEWER_FIELDS = ["uuid", "compute_cap", "mig.mode.current"]
 # This program prints the UUID of each GPU in CUDA_VISIBLE_DEVICES, as the driver reads that variable.
 ASK_CUDA = """
@@ -67,7 +76,8 @@ def is_busy(state: Row, programs: list[Row]) -> bool:
     """Whether the GPU has real work. A container and WSL2 don't see other programs, but they do see the memory."""
     used = number_in(state, "memory.used")
     total = number_in(state, "memory.total")
-    if used and total and used > BUSY_MEMORY_FRACTION * total:
+    has_display = state.get("display_active") == "Enabled"
+    if used and total and used > (BUSY_MEMORY_FRACTION_WITH_DISPLAY if has_display else BUSY_MEMORY_FRACTION) * total:
         return True
     if not programs:
         return False
@@ -76,7 +86,7 @@ def is_busy(state: Row, programs: list[Row]) -> bool:
     return (
         programs_mib is None
         or programs_mib >= BUSY_PROGRAM_MIB
-        or (number_in(state, "utilization.gpu") or 0) >= BUSY_UTILIZATION_PERCENT
+        or (not has_display and (number_in(state, "utilization.gpu") or 0) >= BUSY_UTILIZATION_PERCENT)
         or state.get("compute_mode", "Default") not in ("Default", "[N/A]")
     )
 

@@ -139,6 +139,7 @@ class _TrainingSettings(TypedDict):
     tf32: bool | Literal["auto"]
     cudnn_benchmark: bool
     grad_accumulation: int
+    split_when_out_of_memory: bool
     loader_workers: int
     seed: int
     shuffle: bool

@@ -22,11 +22,14 @@ dist: Any = torch.distributed
 
 
 def make_backend(store: Any, group_rank: int, size: int) -> Any:
-    """The communicator connects at its first collective. An eager connection fails in non-blocking mode."""
+    """The communicator connects only at its first collective, when an abort can reach it."""
+    # Before PyTorch 2.16, an eager connection would also fail in non-blocking mode.
     options = dist.ProcessGroupNCCL.Options()
     options._timeout = groups.COLLECTIVE_TIMEOUT
     if dist.ProcessGroupNCCL.get_runtime_nccl_version()[:2] != VERSION_THAT_MUST_BLOCK:
         options.config.blocking = 0
+    if hasattr(options, "lazy_init"):  # PyTorch 2.16's rewritten backend connects eagerly by default.
+        options.lazy_init = True
     return dist.ProcessGroupNCCL(store, group_rank, size, options)
 
 
@@ -60,11 +63,11 @@ class Communicators:
         for _, thread in list(self.aborted):
             thread.join(ABORT_TIMEOUT_SECONDS)
         backend = make_backend(store, gloo_group.rank(), gloo_group.size())
-        gloo_group._register_backend(gpu.device(), dist.ProcessGroup.BackendType.NCCL, backend)
         with self.lock:
             if number <= self.last_aborted_number:
                 raise RuntimeError("The generation has ended")
             self.live.append((number, backend))
+        gloo_group._register_backend(gpu.device(), dist.ProcessGroup.BackendType.NCCL, backend)
         connect(gloo_group, with_transfers)
         return gloo_group
 

@@ -258,8 +258,9 @@ class WorkloadAdapter:
     def find_obstacle_to_splitting(self, indices: list[int], chunk_size: int) -> Message | None:
         """Returns why this batch would give another result in chunks of that size, or None if it wouldn't."""
         self.batch = None
-        test = SplitTest(self.workload, self.model, self.device, self.validation.find_workload_state())
-        obstacle = test.run(self.loader.datasets["train"], indices, chunk_size, self.evaluation_mode)
+        precision = self.layout.get("precision") or self.training["precision"]
+        test = SplitTest(self.workload, self.model, self.device, self.validation.find_workload_state(), precision)
+        obstacle = test.run(self.loader.datasets["train"], indices, chunk_size)
         self.logged = {}
         return obstacle.message if obstacle else None
 
@@ -333,14 +334,16 @@ class WorkloadAdapter:
         """Validates consecutive batches, until `should_continue` says no. take_validation() returns the results."""
         ends = [first_sample + end for end in itertools.accumulate(batch_sizes)]
         unrequested = deque(list(range(end - size, end)) for size, end in zip(batch_sizes, ends))
-        with self.evaluation_mode():
-            for _ in batch_sizes:
-                while unrequested and len(self.loader.requests["validation"]) <= self.loader.batches_ahead:
-                    self.loader.request("validation", unrequested.popleft(), epoch=0)
-                self.validation.add_batch(*self.loader.take("validation"))
-                if not should_continue():
-                    break
-        self.loader.cancel("validation")
+        try:
+            with self.evaluation_mode():
+                for _ in batch_sizes:
+                    while unrequested and len(self.loader.requests["validation"]) <= self.loader.batches_ahead:
+                        self.loader.request("validation", unrequested.popleft(), epoch=0)
+                    self.validation.add_batch(*self.loader.take("validation"))
+                    if not should_continue():
+                        break
+        finally:
+            self.loader.cancel("validation")
 
     def take_validation(self) -> ValidationResults:
         return self.validation.take_results()

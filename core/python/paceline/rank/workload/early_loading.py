@@ -11,6 +11,22 @@ import torch
 from paceline.rank import gpu
 from paceline.rank.workload.batches import map_tensors, pin_batch, to_device
 from paceline.rank.workload.randomness import get_random_state, set_random_state
+from paceline.rank.workload.saved_state import replace_nested
+
+MAX_COMPARED_NUMEL = 1 << 16  # A generator's state is smaller, and a copy of the weights is larger.
+
+
+def summarize_saved_state(workload: Any) -> bytes | None:
+    """Returns what the workload's state_dict() holds apart from large tensors, or None if that can't be told."""
+    try:
+        state = workload.state_dict() if hasattr(workload, "state_dict") else None
+        return pickle.dumps(
+            replace_nested(
+                state, torch.is_tensor, lambda tensor: tensor.tolist() if tensor.numel() <= MAX_COMPARED_NUMEL else None
+            )
+        )
+    except Exception:  # Before the first step, state_dict() may not work yet.
+        return None
 
 
 class CopyStream:

@@ -13,7 +13,7 @@ from typing import Any
 from paceline.common.failure import Failure
 from paceline.rank.workload import loader_worker
 from paceline.rank.workload.batches import fetch_batch, pin_batch
-from paceline.rank.workload.early_loading import CopyStream, EarlyBatch
+from paceline.rank.workload.early_loading import CopyStream, EarlyBatch, summarize_saved_state
 from paceline.rank.workload.factory import SPLITS, WorkloadFactory
 from paceline.rank.workload.sample_check import DatasetFingerprint, Difference
 
@@ -41,6 +41,7 @@ class Loader:
         self.factory = factory
         self.workload = workload
         self.copy_stream = None if device.type == "cpu" else CopyStream()
+        self.may_load_early: bool | None = True if workers else None  # Without workers, the first batch shows that.
         self.batches_ahead = max(PREFETCHED_BATCHES_PER_WORKER * workers, 1 if self.copy_stream else 0)
         self.datasets = {split: factory.build_dataset(workload, split) for split in SPLITS}
         self.fingerprints = {split: DatasetFingerprint.compute(self.datasets[split], split) for split in SPLITS}
@@ -91,7 +92,7 @@ class Loader:
         """Loads the oldest requested batch, and starts its copy to the GPU. It doesn't wait for a loader process."""
         request = self.requests[split][0]
         copy_stream = self.copy_stream
-        if copy_stream and (not request.future or request.future.done()):
+        if copy_stream and self.may_load_early and (not request.future or request.future.done()):
             with contextlib.suppress(Exception):  # take() tries again, so that an error belongs to its own step.
                 request.early = EarlyBatch(lambda: copy_stream.start_copy(self.load_on_host(split, request)))
 
@@ -100,6 +101,12 @@ class Loader:
         request = self.requests[split].popleft()
         if not self.copy_stream:
             return self.load_on_host(split, request), len(request.indices)
+        if self.may_load_early is None and split == "train":
+            # A checkpoint must not hold a generator or a counter that the next batch has moved on already.
+            state = summarize_saved_state(self.workload)
+            host_batch = self.load_on_host(split, request)
+            self.may_load_early = state is not None and state == summarize_saved_state(self.workload)
+            return self.copy_stream.start_copy(host_batch).take(), len(request.indices)
         early = request.early.take() if request.early else None
         batch = early or self.copy_stream.start_copy(self.load_on_host(split, request))
         return batch.take(), len(request.indices)
