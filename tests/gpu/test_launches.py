@@ -161,6 +161,15 @@ def test_a_stop_saves_the_workloads_own_generator_before_the_next_batch(paceline
     assert distance(broken.weights(), whole.weights()) == 0
 
 
+def test_a_layer_is_unfrozen_while_an_average_is_under_way(paceline, on_host):
+    on_host("server")
+    ddp = {"policy": "async", "anchor": 1, "max_anchor": 1, "max_batch_diff": 0}
+    run = paceline.train(
+        workload_file(paceline, "ordinary:CountsToUnfreeze", {"lag": 100}, on_gpus(0, 1), ddp, steps=8)
+    )
+    assert all(tensor.isfinite().all() for tensor in run.weights().values())
+
+
 def test_a_killed_rank_comes_back(paceline, on_host, fashion):
     on_host("server")
     run = paceline.start(run_file(fashion, models.SMOOTH, on_gpus(0, 1, 2), epochs=10**5, lr=1e-3))

@@ -1,5 +1,6 @@
 #include "core/engine/averaging/weight_averager.h"
 
+#include "core/engine/common/device.h"
 #include "core/engine/common/tensor_helpers.h"
 
 namespace paceline {
@@ -304,6 +305,7 @@ void WeightAverager::includeUnfrozen() {
     indices.reserve(unfrozenMeanChanges_.size());
     for (const auto& [index, meanChange] : unfrozenMeanChanges_) {
         indices.push_back(index);
+        recordOnCurrentStream(meanChange); // Under async, the background's stream has made it.
     }
     includeParameters(std::move(indices));
 }

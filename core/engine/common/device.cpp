@@ -105,6 +105,12 @@ void finishQueuedWork(at::Device device) {
     }
 }
 
+void recordOnCurrentStream(const Tensor& tensor) {
+    if (!tensor.is_cpu()) {
+        tensor.record_stream(c10::impl::VirtualGuardImpl(tensor.device().type()).getStream(tensor.device()));
+    }
+}
+
 BackgroundWork::BackgroundWork(at::Device device) : device_(device) {
     // The training thread has already fixed its own thread count, so this doesn't change it.
     at::set_num_threads(1);

@@ -22,6 +22,9 @@ Tensor startCopyToHost(const Tensor& tensor);
 /// Synchronises this thread's current stream. It does nothing on the CPU.
 void finishQueuedWork(at::Device device);
 
+/// Keeps the memory of a tensor that another stream has made until the current stream's work with it is done.
+void recordOnCurrentStream(const Tensor& tensor);
+
 /// Keeps the work of a background thread out of the training thread's way. The thread that creates it uses a side
 /// stream, and starts no second pool of intra-op threads. The thread count is not restored, so the thread should end
 /// with this object. The destructor waits for the stream, so the training thread may free whatever that has used.

@@ -83,6 +83,10 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) { // NOLINT: PyTorch's macro
     for (const char* name : {"convolution", "convolution_backward", "native_layer_norm", "native_group_norm"}) {
         library.impl(name, torch::CppFunction::makeFromBoxedFunction<&launchOperator>());
     }
+    // The default calls the out= form, whose CPU kernel enlarges its output for a while.
+    for (const char* name : {"mse_loss", "smooth_l1_loss"}) {
+        library.impl(name, torch::CppFunction::makeFromBoxedFunction<&launchOperator>());
+    }
 }
 
 TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) { // NOLINT: PyTorch's macro

@@ -61,7 +61,7 @@ class Losses(workloads.Plain):
 
     def noisy(self, model, inputs, labels):
         scales = torch.randint(1, 4, (len(inputs), 1)) * torch.rand(len(inputs), 1)
-        tokens = (inputs + scales * torch.randn_like(inputs)).view(-1, 3, 2)
+        tokens = (inputs + scales.to(inputs.device) * torch.randn_like(inputs)).view(-1, 3, 2)
         return self.plain(model, model["recurrent"](model["attention"](tokens))[0].flatten(1), labels)
 
     def needs_autocast(self, model, inputs, labels):
@@ -98,7 +98,7 @@ class Losses(workloads.Plain):
         return self.plain(model, inputs, labels)
 
     def python_noise(self, model, inputs, labels):
-        return self.plain(model, inputs + torch.tensor([[random.random()] for _ in inputs]), labels)
+        return self.plain(model, inputs + inputs.new_tensor([[random.random()] for _ in inputs]), labels)
 
 
 class AnyLoss(Hungry, Losses):

@@ -273,7 +273,7 @@ class WholeSplit(Small):
         predicted = model(batch[0]).argmax(1)
         return {
             "predicted": predicted,
-            "labels": batch[1].numpy(),
+            "labels": batch[1].cpu().numpy(),
             "texts": [f"{value:.3f}" for value in batch[0][:, 0]],
             "accuracy": (predicted == batch[1]).float().mean(),
         }
