@@ -20,6 +20,7 @@ from sources import ROOT, flags_by_source, mark_of, with_includes
 COMPILER = "clang++-22"
 # libstdc++ 12 uses a deprecated function of its own in std::stable_sort.
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-deprecated-declarations"]
+WARNINGS += ["-Wno-c2y-extensions"]  # PyTorch's macros use __COUNTER__.
 # Sets of headers that are slow to read, the slowest first. A source gets the first set precompiled that it includes
 # anyway, so that this hides no missing #include.
 SLOW_HEADERS = [

@@ -1,5 +1,6 @@
 """Compares how long training pauses for a checkpoint, in Paceline and in a plain loop."""
 
+import collections
 import os
 import shutil
 import time
@@ -26,7 +27,11 @@ def paceline_pauses(paceline, in_background):
     run = paceline.train(workload_file(paceline, "wide:Wide", CONFIG, cluster, {"checkpoint_every": 0}, **training))
     spans = journals.spans(run.path / "attempts/1/rank-0.journal")
     shutil.rmtree(run.path)
-    return [seconds for kind, _, _, seconds in spans if kind == "checkpoint"][:SAVES]
+    pauses = collections.Counter()
+    for kind, step, _, seconds in spans:
+        if kind == "checkpoint":
+            pauses[step] += seconds
+    return [pauses[STEPS_BETWEEN_SAVES * number] for number in range(1, SAVES + 1)]
 
 
 def plain_pauses(folder, in_background):

@@ -65,7 +65,7 @@ QStringList devicesChosenByAuto(const std::optional<MachineFacts>& machine) {
 DeviceTable::DeviceTable()
     : grid_(new QGridLayout(this)), cpuRanksBox_(new RankCountBox),
       autoNote_(makeParagraph(tr("Its devices are chosen at launch: every free GPU, else one CPU rank."), "muted")),
-      gpuFailureNote_(makeParagraph({})) {
+      gpuFailureNote_(makeParagraph({}, "muted")) {
     // The columns are the title, the description, the load bar and the load as text.
     grid_->setContentsMargins({});
     grid_->setHorizontalSpacing(12);

@@ -55,7 +55,6 @@ Validator::LocalBatches Validator::planLocalBatches() const {
 /// If the device runs out of memory, it goes on from the failed batch with batches of half the size.
 void Validator::evaluateWholeModel(LocalBatches batches, const std::function<bool(int64_t)>& shouldContinue) const {
     const std::optional<int64_t> limitBefore = spec_.fittingValidationSamples;
-    const int64_t end = std::accumulate(batches.sizes.begin(), batches.sizes.end(), batches.firstSample);
     while (true) {
         size_t done = 0;
         try {
@@ -73,7 +72,9 @@ void Validator::evaluateWholeModel(LocalBatches batches, const std::function<boo
             }
         }
         spec_.fittingValidationSamples = (batches.sizes[done] + 1) / 2;
-        batches.sizes = splitIntoChunks(end - batches.firstSample, 1, spec_.fittingValidationSamples);
+        const auto failedBatch = batches.sizes.begin() + static_cast<std::ptrdiff_t>(done);
+        const int64_t samplesLeft = std::accumulate(failedBatch, batches.sizes.end(), int64_t{0});
+        batches.sizes = splitIntoChunks(samplesLeft, 1, spec_.fittingValidationSamples);
     }
     if (spec_.fittingValidationSamples != limitBefore) {
         Message text = message("chunks_split", "The device ran out of memory in a validation. This rank now validates "

@@ -71,7 +71,7 @@ private:
     [[nodiscard]] std::unique_ptr<StepAccumulator> runBatch(const StepRequest& request, int64_t batchInStep,
                                                             int64_t samples);
     void shrinkChunks(const Message& outOfMemory, int64_t samples);
-    void retestSplitting(int64_t step);
+    void retestSplitting(int64_t step, int64_t chunkSamples);
     void runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples);
     void runChunkOnWholeModel(StepAccumulator& accumulator, int64_t samples, bool isLastChunk);
     void reduceGradients(StepAccumulator& accumulator, std::optional<int64_t> nextStep);

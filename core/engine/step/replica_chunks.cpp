@@ -64,13 +64,14 @@ void Replica::shrinkChunks(const Message& outOfMemory, int64_t samples) {
 
 /// A loss may change during a run, as one does whose contrastive term warms up. So the test is repeated, ever more
 /// rarely.
-void Replica::retestSplitting(int64_t step) {
+void Replica::retestSplitting(int64_t step, int64_t chunkSamples) {
     constexpr int64_t longestInterval = 128;
     const int64_t batches = splitBatches_++;
-    if (batches == 0 || !(std::has_single_bit(static_cast<uint64_t>(batches)) || batches % longestInterval == 0)) {
+    const bool isDue = std::has_single_bit(static_cast<uint64_t>(batches)) || batches % longestInterval == 0;
+    if (batches == 0 || !isDue) {
         return;
     }
-    const std::optional<Message> obstacle = workload_.findObstacleToSplitting(*spec_.fittingChunkSamples);
+    const std::optional<Message> obstacle = workload_.findObstacleToSplitting(chunkSamples);
     if (!obstacle) {
         splitTestedStep_ = step;
     } else if (obstacle->code == "cannot_split") {
@@ -79,7 +80,7 @@ void Replica::retestSplitting(int64_t step) {
                                                "chunks by setting the host's max_batch_size to %3.")
                           .arg(splitTestedStep_)
                           .arg(*obstacle)
-                          .arg(*spec_.fittingChunkSamples));
+                          .arg(chunkSamples));
     }
 }
 
@@ -102,7 +103,7 @@ void Replica::runChunks(StepAccumulator& accumulator, int64_t step, int64_t batc
             const bool isLastChunk = firstSample + chunkSamples == samples;
             // By the last chunk, loss() has done what it does once in a step, and no gradient has been sent yet.
             if (isLastChunk && firstSample > 0 && spec_.fittingChunkSamples) {
-                retestSplitting(step);
+                retestSplitting(step, *spec_.fittingChunkSamples);
             }
             runChunkOnWholeModel(accumulator, chunkSamples, isLastChunk);
         }

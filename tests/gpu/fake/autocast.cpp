@@ -46,9 +46,11 @@ TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, library) { // NOLINT: PyTorch's macro
 #define OPERATOR_NAME(name, ...) #name __VA_OPT__("." #__VA_ARGS__),
 
 TORCH_LIBRARY_IMPL(aten, AutocastPrivateUse1, library) { // NOLINT: PyTorch's macro
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): an overload's name is joined from two literals
     addCasts<Cast::ToLower>(library, {AT_FORALL_LOWER_PRECISION_FP(OPERATOR_NAME)});
     addCasts<Cast::ToFloat>(library, {AT_FORALL_FP32(OPERATOR_NAME) AT_FORALL_FP32_SET_OPT_DTYPE(OPERATOR_NAME)});
     addCasts<Cast::ToWidest>(library, {AT_FORALL_PROMOTE(OPERATOR_NAME)});
+    // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 } // namespace fake_gpu

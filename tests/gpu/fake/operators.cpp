@@ -32,7 +32,7 @@ const Tensor& resizeInPlace(const Tensor& tensor, at::IntArrayRef sizes, std::op
     if (tensor.sizes() != sizes || format) {
         resize(tensor, sizes, at::detail::empty_meta(sizes, tensor.scalar_type(), format).strides());
     }
-    return tensor;
+    return tensor; // NOLINT(bugprone-return-const-ref-from-parameter): the operator's signature
 }
 
 /// As with CUDA, only a non-blocking copy from or to pinned memory touches the host's memory after it has returned.
