@@ -93,4 +93,12 @@ TORCH_LIBRARY_IMPL(aten, AutogradPrivateUse1, library) { // NOLINT: PyTorch's ma
     library.impl("_has_compatible_shallow_copy_type", canShareData);
 }
 
+// PyTorch 2.8 has no autograd fallback for this device, and collectives have no gradient anyway.
+TORCH_LIBRARY_IMPL(c10d, AutogradPrivateUse1, library) { // NOLINT: PyTorch's macro
+    for (const char* name :
+         {"allreduce_", "broadcast_", "allgather_", "_allgather_base_", "barrier", "send", "recv_"}) {
+        library.impl(name, torch::CppFunction::makeFallthrough());
+    }
+}
+
 } // namespace fake_gpu
