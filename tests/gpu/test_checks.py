@@ -29,6 +29,16 @@ def test_the_checks_pass_and_each_side_is_timed(device, count):
 
 
 @pytest.mark.parametrize(
+    ("lateness", "check"),
+    [("20000", "alone"), ("2000", "built-in async in fp32; 2"), ("2000", "built-in sync in fp32; 1")],
+)
+def test_late_streams_alone_fail_no_check(lateness, check):
+    """The tests below fail these checks on purpose, which must be for their faults."""
+    status, output = run_script("--fake", "--only", "checks", "--checks", check, FAKE_GPU_LATE_MS=lateness)
+    assert (status, output.count("\nok ") > 0) == (0, True), output
+
+
+@pytest.mark.parametrize(
     ("file", "line", "replacement", "check", "words"),
     [
         ("early_loading.py", "stream.wait_stream(self.copy_stream)", "pass", "alone", "not finite|assertion|off by"),
@@ -50,7 +60,9 @@ def test_a_fault_in_the_python_code_fails_a_check(tmp_path, file, line, replacem
     source = tmp_path / "core/python/paceline/rank/workload" / file
     assert source.read_text().count(line) == 1
     source.write_text(source.read_text().replace(line, replacement))
-    status, output = run_script("--fake", "--only", "checks", "--checks", check, root=tmp_path)
+    status, output = run_script(
+        "--fake", "--only", "checks", "--checks", check, root=tmp_path, FAKE_GPU_LATE_MS="20000"
+    )
     assert status == 1, output
     assert re.search(f"(?s)FAILED.*({words})", output), output
 
@@ -61,5 +73,6 @@ def test_a_fault_in_the_python_code_fails_a_check(tmp_path, file, line, replacem
 )
 def test_an_engine_without_one_kind_of_wait_fails_a_check(wait, check):
     """The fake skips the wait, which saves compiling an engine that lacks it."""
-    status, output = run_script("--fake", "--only", "checks", "--checks", check, FAKE_GPU_SKIPS=wait)
+    env = {"FAKE_GPU_SKIPS": wait, "FAKE_GPU_LATE_MS": "2000"}
+    status, output = run_script("--fake", "--only", "checks", "--checks", check, **env)
     assert (status, "FAILED  " + check in output) == (1, True), output

@@ -10,13 +10,18 @@
 namespace fake_gpu {
 namespace {
 
-/// A task that nothing waits for runs after this long. Otherwise a rank could wait for ever for a peer's collective.
-constexpr std::chrono::milliseconds lateness(100);
 constexpr uint64_t maxPendingKernels = 1024;
 constexpr c10::StreamId maxStreams = 256;
 
 std::atomic<bool> hasKernelFailed = false;
 std::atomic<c10::StreamId> streamCount = 1;
+
+/// A task that nothing waits for runs after this long. Otherwise a rank could wait for ever for a peer's collective.
+/// A busy machine can take longer than the default to reach a missing wait, so FAKE_GPU_LATE_MS can raise it.
+std::chrono::milliseconds lateness() {
+    static const char* const given = std::getenv("FAKE_GPU_LATE_MS");
+    return std::chrono::milliseconds(given != nullptr ? std::stoi(given) : 100);
+}
 
 c10::Stream streamWithId(c10::StreamId id) {
     return c10::Stream(c10::Stream::UNSAFE, device, id);
@@ -33,7 +38,7 @@ uint64_t Queue::push(std::function<void()> task) {
     if (tasks_.empty()) {
         changed_.notify_all();
     }
-    tasks_.push_back({std::move(task), Clock::now() + lateness});
+    tasks_.push_back({std::move(task), Clock::now() + lateness()});
     return ++pushed_;
 }
 
