@@ -26,6 +26,7 @@ PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(["torch", __name__])
 TIMEOUT_SECONDS = 120
 POLL_SECONDS = 0.02
+EXIT_NOTICE_SECONDS = 5  # The peers of a killed rank notice its end before the fork server reports it.
 QUOTED_LOG_CHARACTERS = 2000
 MAX_SUMMARY_CHARACTERS = 120
 
@@ -122,6 +123,7 @@ class Launch:
     def wait_for(self, condition: Callable[[], object]) -> None:
         """Polls `condition`. Meanwhile it announces a new generation whenever a rank has been killed."""
         deadline = time.monotonic() + TIMEOUT_SECONDS
+        last_connected = time.monotonic()
         while not condition():
             exit_codes = [process.exitcode for process in self.processes]
             if any(code not in (None, 0, -signal.SIGKILL) for code in exit_codes) and not condition():
@@ -132,7 +134,9 @@ class Launch:
                 self.announce(len(self.lost))
             if time.monotonic() > deadline:
                 raise self.failure(f"The ranks have not ended in {TIMEOUT_SECONDS} s.")
-            if not self.lost and len(self.events("stranded")) > 0:
+            if self.lost or not self.events("stranded"):
+                last_connected = time.monotonic()
+            elif time.monotonic() > last_connected + EXIT_NOTICE_SECONDS:
                 raise self.failure("The ranks could not connect.")
             time.sleep(POLL_SECONDS)
 
