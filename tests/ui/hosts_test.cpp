@@ -253,6 +253,39 @@ private Q_SLOTS:
         QCOMPARE(chosen.last().first().toStringList(), QStringList());
     }
 
+    void gpusAreNumberedAsTheRunWouldNumberThem() {
+        const QTemporaryDir folder;
+        const QString nvidiaSmi = folder.filePath("nvidia-smi");
+        writeFile(nvidiaSmi,
+                  "#!/bin/sh\ncase $1 in *=index,uuid,name) printf '0, GPU-a, Old\\n1, GPU-b, New\\n';; esac\n");
+        QFile::setPermissions(nvidiaSmi, QFile::ReadOwner | QFile::ExeOwner);
+        const QByteArray path = qgetenv("PATH");
+        const auto restorePath = qScopeGuard([&] { qputenv("PATH", path); });
+        qputenv("PATH", folder.path().toUtf8() + ":" + path);
+        const auto gpuNames = [this] {
+            QStringList names;
+            for (const QLabel* label : card("here")->findChildren<QLabel*>(QRegularExpression("^cuda:.*about$"))) {
+                names << label->text();
+            }
+            return names.join(", ");
+        };
+        const QString original = yaml();
+        const auto setEnv = [&](const QString& ofRun, const QString& ofHost) {
+            QString text = original;
+            text.replace("\nworkload:\n", "\nworkload:\n  runtime: {env: {" + ofRun + "}}\n");
+            text.replace("{name: here,", "{name: here, env: {" + ofHost + "},");
+            child<QPlainTextEdit>("yaml").setPlainText(text);
+        };
+        click("hosts");
+        QTRY_COMPARE_WITH_TIMEOUT(gpuNames(), "Old, New", timeoutMs);
+        setEnv("CUDA_VISIBLE_DEVICES: 'GPU-b,GPU-a'", "");
+        QTRY_COMPARE_WITH_TIMEOUT(gpuNames(), "New, Old", timeoutMs);
+        setEnv("CUDA_VISIBLE_DEVICES: 'GPU-b,GPU-a'", "CUDA_VISIBLE_DEVICES: GPU-b");
+        QTRY_COMPARE_WITH_TIMEOUT(gpuNames(), "New", timeoutMs);
+        setEnv("", "");
+        QTRY_COMPARE_WITH_TIMEOUT(gpuNames(), "Old, New", timeoutMs);
+    }
+
     void aFailingDriverIsQuotedAndAutoDoesNotMeanTheCpu() {
         HostStatus status{.state = HostStatus::State::Online, .machine = MachineFacts{.gpuFailure = "<b>mismatch"}};
         DeviceTable table;

@@ -75,6 +75,7 @@ void HostCard::display(const ListedHost& host, const QList<Finding>& findings, c
         watcher_ = std::make_unique<HostWatcher>(this, host.connection);
         connect(watcher_.get(), &HostWatcher::changed, this, &HostCard::refreshStatus);
     }
+    watcher_->setVisibleDevices(host.visibleDevices);
     refreshHeader();
     refreshVerdict(findings);
     findingList_->display(findings);

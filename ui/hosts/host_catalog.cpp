@@ -1,5 +1,6 @@
 #include "ui/hosts/host_catalog.h"
 
+#include "core/hosts/provisioning.h"
 #include "core/runfile/fields/cluster_names.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/runfile/yaml/yaml_parser.h"
@@ -122,7 +123,17 @@ void HostCatalog::update(const RunConfig& config, const QList<SavedHost>& saved)
     std::ranges::stable_sort(hosts_, {}, [&](const ListedHost& host) {
         return std::ranges::find(previousCards, host.key, &ListedHost::key) - previousCards.begin();
     });
+    for (ListedHost& host : hosts_) {
+        host.visibleDevices = visibleDevicesOf(host);
+    }
     isEditable_ = canEditHostList(config);
+}
+
+std::optional<QString> HostCatalog::visibleDevicesOf(const ListedHost& host) const {
+    const Settings& settings = config_.settings;
+    const HostSpec spec =
+        host.isInRun() ? settings.cluster.hosts[static_cast<size_t>(host.index)] : removedEntries_.value(host.key).spec;
+    return machineRequestFor(spec, settings.workload.runtime.env).visibleDevices;
 }
 
 /// Starts the list anew. This machine always has a card, and comes first.
@@ -229,7 +240,8 @@ QString HostCatalog::withoutHost(const QString& text, const ListedHost& host) {
     }
     const KeyPath path = hostEntryPath(host.index);
     if (const YamlNode* entry = config_.root.find(path)) {
-        removedEntries_[host.key] = {.connection = host.connection, .yaml = *entry};
+        const HostSpec& spec = config_.settings.cluster.hosts[static_cast<size_t>(host.index)];
+        removedEntries_[host.key] = {.connection = host.connection, .spec = spec, .yaml = *entry};
     }
     return withoutValue(text, path);
 }

@@ -22,6 +22,8 @@ struct ListedHost {
     qsizetype index = -1;                ///< Its index in `cluster.hosts`, or -1 if it isn't in the run.
     QStringList devices = {};            ///< An empty list means `auto`.
     QString address = {};                ///< The run file's address for training traffic, if it gives one.
+    /// The CUDA_VISIBLE_DEVICES that the run file gives it, or would give it if it joined. That numbers its GPUs.
+    std::optional<QString> visibleDevices = {};
 
     [[nodiscard]] bool isInRun() const { return index >= 0; }
     [[nodiscard]] bool isRemote() const { return !connection.ssh.isEmpty(); }
@@ -61,6 +63,7 @@ private:
     /// A host that was removed from the run. It keeps its card and its settings for as long as the file is open.
     struct RemovedEntry {
         SavedHost connection;
+        HostSpec spec;
         YamlNode yaml;
     };
     /// Tests whether `card` stands for the run file's host that has `connection`.
@@ -73,6 +76,7 @@ private:
                                            const CardMatcher& matches);
     /// Puts a host of the run on the card `key`, which is added if need be. Returns false if another has that card.
     bool tryPlace(ListedHost host, const QString& key);
+    [[nodiscard]] std::optional<QString> visibleDevicesOf(const ListedHost& host) const;
 
     [[nodiscard]] QString unusedName(const QString& preferredName) const;
     [[nodiscard]] YamlNode entryFor(const ListedHost& host) const;

@@ -46,6 +46,18 @@ void HostWatcher::setWatched(bool watched) {
     }
 }
 
+void HostWatcher::setVisibleDevices(const std::optional<QString>& visibleDevices) {
+    if (visibleDevices == machineRequest_.visibleDevices) {
+        return;
+    }
+    machineRequest_.visibleDevices = visibleDevices;
+    status_.machine.reset(); // Its GPUs have the old numbers.
+    using enum HostStatus::State;
+    if (status_.state == Connecting || status_.state == Online || status_.state == Silent) {
+        startConnection(Dialogs::Forbidden);
+    }
+}
+
 void HostWatcher::retryIfFailed() {
     if (status_.state != HostStatus::State::NeedsLogin && status_.state != HostStatus::State::Failed) {
         return;
@@ -65,7 +77,7 @@ void HostWatcher::connectNow() {
 void HostWatcher::startConnection(Dialogs dialogs) {
     setState(HostStatus::State::Connecting);
     const auto hasUnansweredQuestion = std::make_shared<std::atomic<bool>>(false);
-    const auto work = [this, host = host_, keyring = keyring_, dialogs,
+    const auto work = [this, host = host_, machineRequest = machineRequest_, keyring = keyring_, dialogs,
                        hasUnansweredQuestion](DetachedTask::Context& context) {
         const Ask askUser = [&](const Question& question) {
             std::optional<QString> answer = dialogs == Dialogs::Allowed ? context.ask(question) : std::nullopt;
@@ -75,15 +87,16 @@ void HostWatcher::startConnection(Dialogs dialogs) {
         const Ask ask = [&](const Question& question) { return keyring->answer(question, askUser); };
         Agent agent(host.spec(), {.cancelled = context.cancelled, .sshConfig = host.sshConfig, .ask = ask});
         *hasUnansweredQuestion = false; // The login has worked, so a later failure has another cause.
-        pollAgent(agent, host.python, context, this);
+        pollAgent(agent, machineRequest, host.python, context, this);
     };
     task_.start(work, [this, hasUnansweredQuestion](const std::optional<Message>& failure) {
         onConnectionEnded(failure, *hasUnansweredQuestion);
     });
 }
 
-void HostWatcher::pollAgent(Agent& agent, const QString& python, DetachedTask::Context& context, HostWatcher* watcher) {
-    const MachineFacts machine = agent.call(MachineRequest{});
+void HostWatcher::pollAgent(Agent& agent, const MachineRequest& machineRequest, const QString& python,
+                            DetachedTask::Context& context, HostWatcher* watcher) {
+    const MachineFacts machine = agent.call(machineRequest);
     context.post([watcher, machine] {
         watcher->status_.machine = machine;
         Q_EMIT watcher->changed();

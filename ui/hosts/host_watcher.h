@@ -50,6 +50,8 @@ public:
 
     /// Connects without dialogs, or disconnects. It doesn't retry a refused login, or interrupt an installation.
     void setWatched(bool watched);
+    /// Sets the CUDA_VISIBLE_DEVICES that replaces the host's own. An open connection then lists the GPUs again.
+    void setVisibleDevices(const std::optional<QString>& visibleDevices);
     /// Clears a failure, and connects again without dialogs if the host is watched. Call it when a login to this host
     /// has worked elsewhere.
     void retryIfFailed();
@@ -66,13 +68,15 @@ private:
     void startConnection(Dialogs dialogs);
     /// Runs on the worker thread until it is cancelled or throws. It may outlive `watcher`, so it uses that pointer
     /// only in the actions that it posts.
-    static void pollAgent(Agent& agent, const QString& python, DetachedTask::Context& context, HostWatcher* watcher);
+    static void pollAgent(Agent& agent, const MachineRequest& machineRequest, const QString& python,
+                          DetachedTask::Context& context, HostWatcher* watcher);
     void onConnectionEnded(const std::optional<Message>& failure, bool hasUnansweredQuestion);
     void onLoadSampled(const MachineLoad& load);
     /// Also drops the load sample, which is no longer fresh.
     void setState(HostStatus::State state, const std::optional<Message>& note = {});
 
     SavedHost host_;
+    MachineRequest machineRequest_;
     HostStatus status_;
     bool isWatched_ = false;
     std::shared_ptr<Keyring> keyring_ = std::make_shared<Keyring>();
