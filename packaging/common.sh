@@ -51,12 +51,11 @@ install_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# One for each core, as far as the memory allows.
+# One for each core, as far as the memory allows. A container's limits count.
 compiler_jobs() {
-    local cores by_memory kilobytes_each=1500000
-    cores=$(nproc)
-    by_memory=$(($(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo) / kilobytes_each))
-    echo $((by_memory < 1 ? 1 : by_memory < cores ? by_memory : cores))
+    PYTHONPATH=$root/core/python python3 -B -c '
+from paceline.environment.toolchain import max_parallel_compilers
+print(max_parallel_compilers(bytes_each=1_500_000_000))'
 }
 
 # Sets `python` to the PyTorch environment's interpreter, and `tools` to a folder with the pinned test and lint tools.

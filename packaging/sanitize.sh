@@ -46,7 +46,7 @@ if [[ $kind == engine ]]; then
     XDG_DATA_HOME=$folder "$paceline" runtime install
 else
     [[ -f $folder/build.ninja ]] || cmake --preset "$kind" --log-level=WARNING
-    cmake --build --preset "$kind" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+    cmake --build --preset "$kind" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(compiler_jobs)}"
     "$paceline" runtime install
     export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines PACELINE_TEST_PROGRAM=$folder/bin/paceline
 fi

@@ -31,7 +31,7 @@ export PACELINE_PYTHON PACELINE_TEST_ENGINES=$data/engines
 use_python_tools
 
 cd "$root"
-cmake --build --preset default --parallel "$(nproc)" --target paceline
+cmake --build --preset default --parallel "$(compiler_jobs)" --target paceline
 "$paceline" runtime install
 tested=$("$python" -c 'import platform, torch; print(f"PyTorch {torch.__version__}, Python {platform.python_version()}")')
 say "Testing with $tested"

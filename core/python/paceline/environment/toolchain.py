@@ -157,8 +157,8 @@ def compile_flags() -> list[str]:
     return flags + pybind11_flags()
 
 
-def max_parallel_compilers() -> int:
-    return max(1, min(limits.usable_cores(), memory.available_bytes() // MEMORY_BYTES_PER_COMPILER))
+def max_parallel_compilers(bytes_each: int = MEMORY_BYTES_PER_COMPILER) -> int:
+    return max(1, min(limits.usable_cores(), memory.available_bytes() // bytes_each))
 
 
 def write_build_tree(sources: Path, scratch: Path) -> None:
