@@ -100,3 +100,23 @@ def test_the_remedy_for_drift_fits_a_model_that_is_already_wrapped(paceline, fau
     [remedy] = run.diagnosed("drift", "remedy")
     assert expected_text in remedy
     assert incident["message"].endswith(f"different models. {remedy}")
+
+
+@pytest.mark.parametrize("use_orig_params", [False, True])
+def test_the_shards_of_fsdp_are_not_taken_for_drift(paceline, use_orig_params):
+    script = project(paceline) / "sharded.py"
+    script.write_text(
+        "import torch\n"
+        "from torch.distributed.fsdp import FullyShardedDataParallel\n"
+        "torch.distributed.init_process_group('gloo')\n"
+        "model = torch.nn.Linear(64, 64)\n"
+        f"model = FullyShardedDataParallel(model, device_id=torch.device('cpu'), use_orig_params={use_orig_params})\n"
+        "optimizer = torch.optim.SGD(model.parameters(), 0.1)\n"
+        "for _ in range(20):\n"
+        "    optimizer.zero_grad()\n"
+        "    model(torch.randn(4, 64)).square().mean().backward()\n"
+        "    optimizer.step()\n"
+        "torch.distributed.destroy_process_group()\n"
+    )
+    run = paceline.train({"workload": {"script": {"path": str(script)}}, "cluster": cpu_ranks(2)})
+    assert (run.status()["step"], run.incidents(), run.metric("divergence")) == (20, [], {})

@@ -12,6 +12,7 @@ from support.command_line import parent_of, run_file, wait_for
 from support.ledger import assert_matches_uninterrupted_run, finish_run, has_valid_hash, ledger_file, local_cluster
 from support.model_parallel import with_model_parallel
 from support.models import FLATTEN, linear
+from support.python_runs import project, workload_file
 from support.reference import Reference, assert_same_weights
 
 pytestmark = [pytest.mark.forked_ranks(restarts=False), pytest.mark.slow]
@@ -47,6 +48,36 @@ def test_five_ranks_lose_the_first_and_a_frozen_one_and_get_both_back(paceline):
         assert len(steps) == len(set(steps))
     assert len(run.metric("loss")) > 0.9 * status["step"]
     assert paceline.processes() == {}
+
+
+def tcp_bytes_received(pid):
+    listing = subprocess.check_output(["ss", "--tcp", "--info", "--processes", "--oneline", "--numeric"], text=True)
+    return sum(map(int, re.findall(rf"pid={pid},.*bytes_received:(\d+)", listing)))
+
+
+def test_the_model_goes_only_to_the_rank_that_is_behind(paceline):
+    """Nearly all of the model is frozen, so the steps send next to nothing."""
+    (project(paceline) / "frozen.py").write_text(
+        "import time, wide\n"
+        "class Frozen(wide.Wide):\n"
+        "    def model(self):\n"
+        "        model = super().model().requires_grad_(False)\n"
+        "        model[-1].bias.requires_grad_()\n"
+        "        return model\n"
+        "    def loss(self, model, batch):\n"
+        "        time.sleep(0.2)\n"
+        "        return super().loss(model, batch)\n"
+    )
+    config = {"layers": 2, "own_optimizer": False}
+    model_bytes = 2 * 2048 * 2048 * 4
+    cluster = local_cluster(3, network="trusted")
+    run = paceline.start(workload_file(paceline, "frozen:Frozen", config, cluster, steps=10**6))
+    kill(run, 2)
+    wait_for(lambda: run.status()["ranks"][2]["restarts"])
+    ranks = run.wait_for_ranks(0, 1, 2)["ranks"]
+    # Each generation has new connections.
+    assert tcp_bytes_received(ranks[1]["pid"]) < model_bytes / 4
+    assert tcp_bytes_received(ranks[2]["pid"]) > model_bytes
 
 
 @pytest.mark.parametrize(("policy", "victims"), [("cadence", (0, 2)), ("async", (1, 0))])

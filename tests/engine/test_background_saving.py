@@ -60,6 +60,14 @@ def test_the_files_are_the_same_and_only_the_next_save_waits(paceline, fashion):
         torch.testing.assert_close(load_file(ours), load_file(theirs), rtol=0, atol=0)
 
 
+def test_a_remote_leaders_checkpoints_arrive_whole(paceline, fashion, sshd):
+    remote = paceline.train(settings_for(fashion, sshd.cluster(remote_first=True)))
+    local = paceline.train(settings_for(fashion, checkpoint_in_background=False))
+    assert len(remote.checkpoints()) == 3
+    for ours, theirs in zip(remote.checkpoints(), local.checkpoints(), strict=True):
+        torch.testing.assert_close(load_file(ours), load_file(theirs), rtol=0, atol=0)
+
+
 def test_a_host_that_is_short_of_memory_makes_no_copy(paceline):
     (project(paceline) / "cramped.py").write_text(
         "import wide\n"
