@@ -14,6 +14,7 @@ struct GpuFacts {
     std::optional<int> capability = {}; ///< The compute capability, as 86 for 8.6. Old drivers don't report it.
     bool busy = false;                  ///< Another run has it, or other programs take much of its memory or time.
     Texts users = {};                   ///< A description of each program that computes on it, busy or not.
+    bool exclusive = false;             ///< Its compute mode allows only one process.
 
     static void fields(auto& self, auto& field) {
         field("index", self.index);
@@ -22,6 +23,7 @@ struct GpuFacts {
         field("capability", self.capability, Stored::OmitIfEmpty);
         field("busy", self.busy);
         field("users", self.users);
+        field("exclusive", self.exclusive, Stored::OmitIfEmpty);
     }
 };
 

@@ -204,6 +204,17 @@ def test_selftest_prints_a_table(paceline, on_host):
     assert (paceline.processes(), list(paceline.data.glob("selftest-*"))) == ({}, [])
 
 
+def test_selftest_puts_one_rank_on_an_exclusive_gpu(paceline, on_host):
+    on_host("exclusive")
+    output = paceline("selftest").stdout
+    assert set(re.findall(r"  (\d on .*?) +ok ", output)) == {
+        "1 on 1 GPU",
+        "2 on 1 GPU + 1 CPU over Gloo",
+        "3 on 1 GPU + 2 CPU over Gloo",
+    }
+    assert output.endswith("12 of 12 checks passed.\n")
+
+
 def test_selftest_on_an_ssh_host_shows_what_has_failed(paceline, sshd):
     """Each rank of this host dies as it starts."""
     (paceline.folder / "broken").mkdir()

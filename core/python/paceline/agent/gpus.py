@@ -72,6 +72,10 @@ def number_in(row: Row, field: str) -> float | None:
     return float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else None
 
 
+def is_exclusive(state: Row) -> bool:
+    return state.get("compute_mode", "Default") not in ("Default", "[N/A]")
+
+
 def is_busy(state: Row, programs: list[Row]) -> bool:
     """Whether the GPU has real work. A container and WSL2 don't see other programs, but they do see the memory."""
     used = number_in(state, "memory.used")
@@ -87,7 +91,7 @@ def is_busy(state: Row, programs: list[Row]) -> bool:
         programs_mib is None
         or programs_mib >= BUSY_PROGRAM_MIB
         or (not has_display and (number_in(state, "utilization.gpu") or 0) >= BUSY_UTILIZATION_PERCENT)
-        or state.get("compute_mode", "Default") not in ("Default", "[N/A]")
+        or is_exclusive(state)
     )
 
 
@@ -160,6 +164,8 @@ def read_inventory(program: str, visible: str | None, is_locked: Callable[[str],
         programs = [entry for entry in running.result() if entry["gpu_uuid"] == uuid]
         gpu = GpuFacts(index=0, uuid=uuid, name=row["name"], busy=is_busy(states.get(uuid, {}), programs), users=[])
         gpu["users"] = [describe_process(entry.get("pid", "")) for entry in programs]
+        if is_exclusive(states.get(uuid, {})):
+            gpu["exclusive"] = True
         if capability := number_in(newer.get(uuid, {}), "compute_cap"):
             gpu["capability"] = round(capability * 10)
         if newer.get(uuid, {}).get("mig.mode.current") == "Enabled":

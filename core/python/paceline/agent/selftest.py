@@ -23,11 +23,11 @@ def run_self_test(context: Context, request: SelfTestRequest) -> SelfTestReply:
 
     python = request["python"]
     env = {**context.python_env(), **variables.activation_variables(python, context.python_env(), None)}
-    gpus = [f"{gpu['uuid']}={gpu.get('capability', 0)}" for gpu in request["gpus"]]
+    command = [python, "-u", "-m", "paceline.selftest", request["engine"], json.dumps(request["gpus"])]
     with contextlib.ExitStack() as locks:
         for gpu in request["gpus"]:
             if not try_lock(locks.enter_context(context.open_lock_file(gpu["uuid"]))):
                 text = "%1 is in use by another run. Stop that run, or choose another device."
                 raise Failure("device_busy", text, f"cuda:{gpu['index']}")
-        context.run([python, "-u", "-m", "paceline.selftest", request["engine"], *gpus], env, collect_row)
+        context.run(command, env, collect_row)
     return {"rows": rows}

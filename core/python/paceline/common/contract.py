@@ -684,6 +684,7 @@ class _GpuFacts(TypedDict):
 
 class GpuFacts(_GpuFacts, total=False):
     capability: int
+    exclusive: bool
 
 
 class _MachineFacts(TypedDict):

@@ -1,6 +1,8 @@
 """Runs the self-test, and prints a SelfTestRow as JSON after each check.
 
-python -m paceline.selftest ENGINE_FOLDER [UUID=CAPABILITY]...
+python -m paceline.selftest ENGINE_FOLDER GPUS
+
+GPUS is a JSON list of GpuFacts.
 """
 
 from __future__ import annotations
@@ -13,7 +15,7 @@ from pathlib import Path
 
 import torch
 
-from paceline.common.contract import SelfTestRow
+from paceline.common.contract import GpuFacts, SelfTestRow
 from paceline.environment.inspection import nccl_version
 from paceline.selftest.bench import Bench
 from paceline.selftest.checks import Check, list_checks
@@ -35,15 +37,15 @@ def run_check(check: Check) -> SelfTestRow:
     return row
 
 
-def main(engine: str, *gpus: str) -> None:
+def main(engine: str, gpus: list[GpuFacts]) -> None:
     torch.set_num_threads(1)
-    capabilities = {uuid: int(capability) for uuid, _, capability in (gpu.partition("=") for gpu in gpus)}
+    can_share_gpus = not any(gpu.get("exclusive") for gpu in gpus)
     # The checkpoints take some hundred megabytes, for which /tmp may have no room.
     with tempfile.TemporaryDirectory(prefix="selftest-", dir=Path(engine).parent.parent) as folder:
-        bench = Bench(Path(folder), Path(engine), list(capabilities))
-        for check in list_checks(bench, list(capabilities.values())):
+        bench = Bench(Path(folder), Path(engine), [gpu["uuid"] for gpu in gpus], can_share_gpus)
+        for check in list_checks(bench, [gpu.get("capability", 0) for gpu in gpus]):
             print(json.dumps(run_check(check)))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1], json.loads(sys.argv[2]))

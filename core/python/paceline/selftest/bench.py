@@ -103,15 +103,18 @@ class Bench:
 
     launch_type = Launch
 
-    def __init__(self, folder: Path, engine: Path, gpus: list[str]) -> None:
+    def __init__(self, folder: Path, engine: Path, gpus: list[str], can_share_gpus: bool = True) -> None:
         self.folder = folder
         self.engine = engine
         self.gpus = gpus
+        self.can_share_gpus = can_share_gpus
         self.data = folder
         self.runs = 0
 
     def ranks(self, count: int, backend: str = "nccl") -> Ranks:
-        """Assigns `count` ranks to the GPUs in turn, so they share GPUs if there are too few."""
+        """Assigns `count` ranks to the GPUs in turn, so they share GPUs if there are too few, or else use the CPU."""
+        if count > len(self.gpus) and not self.can_share_gpus:
+            return Ranks(self.gpus + [""] * (count - len(self.gpus)), "cpu")
         gpus = self.gpus or [""]
         has_nccl = bool(self.gpus) and not any(gpu.startswith("MIG-") for gpu in gpus)
         return Ranks([gpus[rank % len(gpus)] for rank in range(count)], backend if has_nccl else "cpu")

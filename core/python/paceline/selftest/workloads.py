@@ -96,7 +96,8 @@ class Deep(Images):
 
     def state_dict(self) -> dict[str, Any]:
         """The engine calls this at the run's end."""
-        Path(f"{self.config['file']}-{os.environ['RANK']}").write_text(str(gpu.take_peak_bytes()))
+        if os.environ["CUDA_VISIBLE_DEVICES"]:
+            Path(f"{self.config['file']}-{os.environ['RANK']}").write_text(str(gpu.take_peak_bytes()))
         return {}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
