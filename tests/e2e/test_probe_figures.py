@@ -109,7 +109,7 @@ def test_the_shards_of_fsdp_are_not_taken_for_drift(paceline, use_orig_params):
         "import torch\n"
         "from torch.distributed.fsdp import FullyShardedDataParallel\n"
         "torch.distributed.init_process_group('gloo')\n"
-        "model = torch.nn.Linear(64, 64)\n"
+        "model = torch.nn.Linear(64, 64, bias=False)\n"
         f"model = FullyShardedDataParallel(model, device_id=torch.device('cpu'), use_orig_params={use_orig_params})\n"
         "optimizer = torch.optim.SGD(model.parameters(), 0.1)\n"
         "for _ in range(20):\n"
