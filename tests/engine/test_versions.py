@@ -2,12 +2,10 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
 
-from paceline.rank import groups
 from support.command_line import ROOT, run_file
 
 SCRIPT = ROOT / "packaging/test_engine.sh"
@@ -65,7 +63,7 @@ def test_pytorch_has_the_calls_that_only_gpu_ranks_make():
     if torch.distributed.is_nccl_available() and not torch.cuda.is_available():
         # PyTorch has accepted the options and the arguments by the time that it looks for a GPU. Version 2.16 aborts at
         # that point, so this needs a process of its own.
-        code = "import torch, paceline.rank.groups as g; g.nccl_group(torch.distributed.HashStore(), 'tensors', 0, 1)"
-        folder = Path(groups.__file__).parents[1]
+        code = "import torch, paceline.rank.nccl as nccl; nccl.make_backend(torch.distributed.HashStore(), 0, 1)"
+        folder = ROOT / "core/python"
         stderr = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True).stderr
         assert "no GPUs found" in stderr or "Found no NVIDIA driver" in stderr, stderr
