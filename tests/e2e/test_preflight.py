@@ -9,7 +9,8 @@ import pytest
 from support import idx, models
 from support.command_line import run_file
 from support.ledger import ledger_file, local_cluster
-from support.python_runs import script_file
+from support.python_runs import script_file, workload_file
+from support.small_projects import make_environment
 
 pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
@@ -88,6 +89,31 @@ def test_a_workloads_bug_and_missing_packages(paceline):
     assert "    Traceback (most recent call last):" in stdout
     settings["workload"]["runtime"]["requirements"] = ["torch", "no-such-package"]
     assert checks_with(check(paceline, settings, 1), "failed") == [("here", "packages_missing")]
+
+
+def test_what_libraries_print_hides_no_report(paceline):
+    """Triton, for one, lists its leaked objects as the interpreter ends."""
+    noise = "import atexit; print('loading', end=''); atexit.register(print, 'leaked\\n' * 100)"
+    settings = workload_file(paceline, "Plain", ranks=1)
+    python = make_environment(paceline.folder / "noisy", {"noise.pth": noise})
+    settings["workload"]["runtime"].update(python_executable=python, requirements=["torch"])
+    result = check(paceline, settings)
+    assert {("here", "torch_found"), ("here", "packages_present")} <= set(checks_with(result, "ok"))
+    assert result["hosts"][0]["python"] == python
+
+
+def test_an_inspection_that_ends_without_a_report_is_quoted(paceline):
+    quitting = (
+        "import os, sys\n"
+        "if 'paceline.environment.inspection' in sys.orig_argv:\n"
+        "    print('no licence', flush=True)\n"
+        "    os._exit(0)\n"
+    )
+    settings = workload_file(paceline, "Plain", ranks=1)
+    python = make_environment(paceline.folder / "quitting", {"quit.pth": "import quitting", "quitting.py": quitting})
+    settings["workload"]["runtime"]["python_executable"] = python
+    [failed] = [entry for entry in check(paceline, settings, status=1)["checks"] if entry["result"] == "failed"]
+    assert (failed["code"], "no licence" in failed["message"]) == ("command_failed", True)
 
 
 def test_a_busy_gpu_is_reported_with_its_users_and_one_rank_is_predicted(paceline, fashion):

@@ -16,7 +16,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,6 +29,18 @@ LOCK_RETRY_SECONDS = 0.02
 # Only the end of a command's output is kept.
 MAX_OUTPUT_LINES = 20
 MAX_OUTPUT_LINE_LENGTH = 400
+
+
+def find_report(line: str, first_key: str) -> Any:
+    """Returns the JSON object in a line of output that begins with `first_key`, or None."""
+    with contextlib.suppress(ValueError):
+        return json.JSONDecoder().raw_decode(line, line.index(f'{{"{first_key}": '))[0]
+    return None
+
+
+def command_failure(command: list[str], last_lines: Iterable[str]) -> Failure:
+    excerpt = "\n".join(line[:MAX_OUTPUT_LINE_LENGTH] for line in last_lines)
+    return Failure("command_failed", "%1 failed:\n%2", " ".join(command[:4]), excerpt)
 
 
 class Context:
@@ -147,9 +159,24 @@ class Context:
                     os.killpg(process.pid, signal.SIGKILL)
                 raise
         if process.returncode != 0:
-            excerpt = "\n".join(line[:MAX_OUTPUT_LINE_LENGTH] for line in last_lines)
-            raise Failure("command_failed", "%1 failed:\n%2", " ".join(command[:4]), excerpt)
+            raise command_failure(command, last_lines)
         return "\n".join(last_lines)
+
+    def run_for_report(self, command: list[str], env: dict[str, str], first_key: str, required: bool = True) -> Any:
+        """Runs a command that prints a JSON object which begins with `first_key`, and returns that object.
+
+        Libraries and wrapper scripts may print any amount around it. A missing report is a Failure, or else gives {}.
+        """
+        reports = []
+
+        def collect_report(line: str) -> None:
+            if report := find_report(line, first_key):
+                reports.append(report)
+
+        output = self.run(command, env, collect_report)
+        if required and not reports:
+            raise command_failure(command, output.splitlines())
+        return reports[-1] if reports else {}
 
     def _read_lines(self, output: IO[bytes]) -> Iterator[str]:
         """Yields the lines of a command's unbuffered output. While there are none, it sends heartbeats."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-
 from paceline.agent import private_network, shim, variables
 from paceline.agent.context import Context
 from paceline.common.contract import TryNcclReply, TryNcclRequest
@@ -18,11 +16,9 @@ def try_nccl(context: Context, request: TryNcclRequest) -> TryNcclReply:
     env["CUDA_VISIBLE_DEVICES"] = request["gpu"]
     arguments = map(str, ["nccl", place["host"], *request["hosts"]])
     command = [request["python"], "-m", "paceline.environment.nccl_trial", *arguments]
+    env = shim.on_private_network(env, place, has_several_hosts=True)
     try:
-        output = context.run(command, shim.on_private_network(env, place, has_several_hosts=True))
+        reply: TryNcclReply = context.run_for_report(command, env, "failure")
     except Failure as failure:  # It has crashed. The last argument is the end of its output.
         return {"failure": failure.message["args"][-1][-MAX_ERROR_LENGTH:].strip() or "it crashed"}
-    # NCCL's own messages may stand around the report.
-    reports = [line for line in output.splitlines() if line.startswith('{"failure"')]
-    reply: TryNcclReply = json.loads(reports[-1]) if reports else {"failure": "it ended without a result"}
     return reply

@@ -7,12 +7,10 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import json
 import os
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 
 from paceline.agent import discovery, files, installer, torch_builds, variables
 from paceline.agent.context import Context
@@ -42,12 +40,6 @@ def toolchain_command(python: str, *arguments: object) -> list[str]:
     return [python, "-m", "paceline.environment.toolchain", *map(str, arguments)]
 
 
-def parse_report(output: str) -> Any:
-    """Finds a program's line of JSON among what libraries and wrapper scripts print. Returns {} if there is none."""
-    reports = re.findall(r'^\{"python".*', output, re.MULTILINE)  # {"python": "/usr/bin/python3", ...}
-    return json.loads(reports[-1]) if reports else {}
-
-
 def find_interpreter(python: str) -> str:
     """Returns the absolute path of `python`, which is a path, a name on PATH, or an environment's folder."""
     wanted = os.path.expanduser(python)
@@ -62,8 +54,8 @@ def find_interpreter(python: str) -> str:
 def describe_interpreter(context: Context, python: str, request: RuntimeRequest) -> RuntimeFacts:
     """Raises a Failure unless the interpreter has a PyTorch that meets the request."""
     interpreter = find_interpreter(python)
-    output = context.run(toolchain_command(interpreter, "describe", context.package), context.python_env())
-    environment: TorchEnvironment = parse_report(output)
+    command = toolchain_command(interpreter, "describe", context.package)
+    environment: TorchEnvironment = context.run_for_report(command, context.python_env(), "python", required=False)
     if not environment.get("torch"):
         text = "%1 has no PyTorch. Set the host's python to an interpreter that has, or run '%2'."
         raise Failure("no_torch", text, interpreter, context.install_command)
@@ -120,8 +112,8 @@ def inspect_torch(context: Context, request: InspectTorchRequest) -> TorchInspec
     env = variables.preparation_variables(request["variables"], request["python"])
     env["PYTHONPATH"] = variables.join_search_paths(context.python_folder, env["PYTHONPATH"])
     env["CUDA_VISIBLE_DEVICES"] = ",".join(request["gpus"])
-    output = context.run([request["python"], "-m", "paceline.environment.inspection", *request["gpus"]], env)
-    inspection: TorchInspection = parse_report(output)
+    command = [request["python"], "-m", "paceline.environment.inspection", *request["gpus"]]
+    inspection: TorchInspection = context.run_for_report(command, env, "python")
     return inspection
 
 
@@ -135,8 +127,7 @@ def provide_packages(context: Context, request: PackagesRequest) -> PackagesRepl
     env["PYTHONPATH"] = variables.join_search_paths(context.python_folder, folder, env["PYTHONPATH"])
     command = [python, "-m", "paceline.environment.packages"]
 
-    last_line = context.run([*command, "missing", *request["requirements"]], env).splitlines()[-1]
-    missing: list[str] = json.loads(last_line)["missing"]
+    missing = context.run_for_report([*command, "missing", *request["requirements"]], env, "missing")["missing"]
     if missing and not request["install"]:
         text = "%1 lacks these packages: %2. With --install, they are put in Paceline's own folder."
         raise Failure("packages_missing", text, python, ", ".join(missing))
@@ -163,7 +154,7 @@ def build_engine(context: Context, request: BuildEngineRequest) -> EmptyReply:
         folder.mkdir(parents=True)
         build_tools = installer.build_tools_folder(context, request["python_version"])
         env = {**context.python_env(), "PACELINE_BUILD_TOOLS": str(build_tools)}
-        if context.run(toolchain_command(python, "tools"), env).endswith("lacking"):
+        if not context.run_for_report(toolchain_command(python, "tools"), env, "present")["present"]:
             text = "It lacks g++ 12 or Python's headers. Install them, or run '%1'."
             raise Failure("no_compiler", text, context.install_command)
         context.send_progress({"parts_built": 0, "parts_in_total": 1})

@@ -6,20 +6,18 @@ import contextlib
 import json
 
 from paceline.agent import variables
-from paceline.agent.context import Context, try_lock
+from paceline.agent.context import Context, find_report, try_lock
 from paceline.common.contract import SelfTestReply, SelfTestRequest, SelfTestRow
 from paceline.common.failure import Failure
-
-ROW_PREFIX = '{"check"'
 
 
 def run_self_test(context: Context, request: SelfTestRequest) -> SelfTestReply:
     rows: list[SelfTestRow] = []
 
     def collect_row(line: str) -> None:
-        if line.startswith(ROW_PREFIX):
-            rows.append(json.loads(line))
-            context.send_progress({"checked": rows[-1]["check"]})
+        if row := find_report(line, "check"):
+            rows.append(row)
+            context.send_progress({"checked": row["check"]})
 
     python = request["python"]
     env = {**context.python_env(), **variables.activation_variables(python, context.python_env(), None)}

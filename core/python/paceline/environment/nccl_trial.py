@@ -23,7 +23,7 @@ TIMEOUT_SECONDS = 60  # It counts from when PyTorch has been imported.
 
 def report_and_exit(failure: str) -> None:
     """Skips all destructors, which may wait for a peer."""
-    print("\n" + json.dumps(TryNcclReply(failure=failure)), flush=True)
+    print(json.dumps(TryNcclReply(failure=failure)), flush=True)
     os._exit(0)
 
 

@@ -5,7 +5,7 @@ python -m paceline.environment.toolchain COMMAND
 describe SOURCES      Prints a TorchEnvironment as JSON, or nothing if there is no PyTorch.
 build SOURCES FOLDER  Builds FOLDER/_engine.so. It prints its progress as lines of two numbers: parts done, and in all.
 import FOLDER         Imports FOLDER/_engine.so, to check that it works with this PyTorch.
-tools                 Prints "present" if there are a compiler and Python's headers, and otherwise "lacking".
+tools                 Prints {"present": true} if there are a compiler and Python's headers, and otherwise false.
 flags                 Prints the compiler's flags, one on each line.
 
 SOURCES is a checkout, or a host's copy of the files that the engine needs.
@@ -246,7 +246,7 @@ def main(command: str, *arguments: str) -> None:
     elif command == "import":
         load_engine(*paths)
     elif command == "tools":
-        print("present" if find_compiler() and find_python_headers() else "lacking")
+        print(json.dumps({"present": bool(find_compiler() and find_python_headers())}))
     else:
         print("\n".join(compile_flags()))
 
