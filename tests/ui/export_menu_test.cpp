@@ -151,6 +151,8 @@ private Q_SLOTS:
         const RunDirectory run = trainWithMarkup();
         changeTags(run, {markup}, {});
         changeNote(run, markup);
+        // The metric's name contains a tab. In this width it fits above its chart only if the tab counts as a space.
+        window_->resize(850, 800);
         window_->open(run.path());
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", timeoutMs);
         // The supervisor's journal may be read before the rank's, which has the metric.

@@ -46,7 +46,9 @@ void ChartCard::display(const ChartChoice& choice, const ChartView& view) {
 void ChartCard::updateTitle() {
     constexpr int pixelsBesideTitle = 80;
     const Chart& chart = plot_->chart();
-    const QString title = title_->fontMetrics().elidedText(chart.title, Qt::ElideMiddle, width() - pixelsBesideTitle);
+    // A tab in a metric's name is drawn as a space, so it must be measured as one.
+    const QString line = chart.title.simplified();
+    const QString title = title_->fontMetrics().elidedText(line, Qt::ElideMiddle, width() - pixelsBesideTitle);
     title_->setText(escapeButtonText(title));
     if (note_->text() != chart.note) {
         note_->setText(chart.note);
