@@ -232,8 +232,12 @@ Group::Operation Group::startSend(const Tensor& values, int destination) const {
 
 Group::Operation Group::startReceive(at::IntArrayRef shape, at::TensorOptions options, int source) const {
     const at::ScalarType type = options.dtype().toScalarType();
-    std::vector<Tensor> tensors = {at::empty(shape, isOnDevice() ? options : stagingOptions(options.device(), type))};
-    Operation receive{.result = tensors[0]};
+    return startReceiveInto(at::empty(shape, isOnDevice() ? options : stagingOptions(options.device(), type)), source);
+}
+
+Group::Operation Group::startReceiveInto(const Tensor& target, int source) const {
+    std::vector<Tensor> tensors = {target};
+    Operation receive{.result = target};
     callBackend([&] { receive.work = processGroup_->recv(tensors, source, transferTag); });
     return receive;
 }

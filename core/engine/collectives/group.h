@@ -89,6 +89,8 @@ public:
     [[nodiscard]] Operation startSend(const Tensor& values, int destination) const;
     /// Starts receiving from one rank, into a new tensor on the backend's device. A PointToPointQueue waits for it.
     [[nodiscard]] Operation startReceive(at::IntArrayRef shape, at::TensorOptions options, int source) const;
+    /// The same, into a contiguous tensor that is on the backend's device already.
+    [[nodiscard]] Operation startReceiveInto(const Tensor& target, int source) const;
 
 private:
     /// Calls `start`, which returns a c10d::Work, and waits for that work to succeed.

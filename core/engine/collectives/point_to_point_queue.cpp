@@ -103,6 +103,10 @@ PointToPointQueue::Handle PointToPointQueue::receive(at::IntArrayRef shape, at::
     return enqueue(shared_->receives, group_.startReceive(shape, options, source), /*startSeconds=*/0);
 }
 
+PointToPointQueue::Handle PointToPointQueue::receiveInto(const Tensor& target, int source) {
+    return enqueue(shared_->receives, group_.startReceiveInto(target, source), /*startSeconds=*/0);
+}
+
 Tensor PointToPointQueue::await(const Handle& transfer) {
     constexpr std::chrono::milliseconds checkInterval(20);
     if (!transfer->isDone) {

@@ -34,6 +34,8 @@ public:
     [[nodiscard]] Handle send(const Tensor& values, int destination);
     /// Starts a receive from a group rank.
     [[nodiscard]] Handle receive(at::IntArrayRef shape, at::TensorOptions options, int source);
+    /// The same, into a contiguous tensor that is on the backend's device already.
+    [[nodiscard]] Handle receiveInto(const Tensor& target, int source);
     /// Waits for a transfer. For a receive, it returns the tensor on the backend's device. Throws GroupBroken.
     Tensor await(const Handle& transfer);
 

@@ -11,6 +11,8 @@ namespace {
 
 /// A large file is synced along the way, because one long wait for a slow disk at its end would look like a hang.
 constexpr int64_t maxUnsyncedBytes = 1 << 30;
+/// Each block of a mean takes several temporary tensors. Small ones can't grow the heap by much.
+constexpr int64_t meanBlockBytes = 128 << 10;
 
 const std::map<std::string, at::ScalarType>& storedTypes() {
     static const std::map<std::string, at::ScalarType> types = {
@@ -64,8 +66,9 @@ public:
 
     void write(const FileEntry& entry, const TensorStream& stream, const std::function<void()>& afterBlock) {
         tensorStarts_[entry.info.name] = fileBytes_;
-        for (int64_t offset = 0; offset < entry.info.bytes(); offset += streamBlockBytes) {
-            const int64_t blockBytes = std::min(streamBlockBytes, entry.info.bytes() - offset);
+        const int64_t maxBlockBytes = entry.mean == nullptr ? streamBlockBytes : meanBlockBytes;
+        for (int64_t offset = 0; offset < entry.info.bytes(); offset += maxBlockBytes) {
+            const int64_t blockBytes = std::min(maxBlockBytes, entry.info.bytes() - offset);
             const std::span block(buffer_.data(), static_cast<size_t>(blockBytes));
             if (entry.mean == nullptr) {
                 stream.read(block);

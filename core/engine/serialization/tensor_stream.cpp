@@ -101,10 +101,11 @@ void sendStream(const TensorStream& stream, PointToPointQueue& queue, int64_t me
 /// The other end of sendStream(). Each message is received only when its bytes are read.
 TensorStream receiveStream(std::vector<TensorInfo> tensors, const std::shared_ptr<PointToPointQueue>& queue, int sender,
                            int64_t messageBytes) {
-    const auto receiveBlock = [queue, sender, messageBytes, bytesLeft = streamBytes(tensors)]() mutable {
-        const int64_t bytes = std::min(bytesLeft, messageBytes);
-        bytesLeft -= bytes;
-        return queue->await(queue->receive({bytes}, at::kByte, sender));
+    const Tensor buffer = at::empty({messageBytes}, at::kByte);
+    const auto receiveBlock = [queue, sender, buffer, bytesLeft = streamBytes(tensors)]() mutable {
+        const Tensor block = buffer.slice(0, 0, bytesLeft);
+        bytesLeft -= block.numel();
+        return queue->await(queue->receiveInto(block, sender));
     };
     return {std::move(tensors), BlockReader(receiveBlock)};
 }
@@ -184,10 +185,14 @@ TensorStream streamTensors(const NamedTensors& tensors) {
     for (const TensorInfo& info : stream.tensors) {
         addSlices(tensors.at(info.name).detach(), slices);
     }
-    stream.read = BlockReader([slices = std::move(slices)]() mutable {
-        Tensor block = slices.front().cpu().contiguous();
+    const Tensor buffer = at::empty({streamBlockBytes}, at::kByte);
+    stream.read = BlockReader([buffer, slices = std::move(slices)]() mutable {
+        Tensor slice = std::move(slices.front());
         slices.pop_front();
-        return block;
+        if (slice.is_cpu() && slice.is_contiguous()) {
+            return slice;
+        }
+        return buffer.view(slice.scalar_type()).narrow(0, 0, slice.numel()).view(slice.sizes()).copy_(slice);
     });
     return stream;
 }

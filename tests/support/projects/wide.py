@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 from torch import nn
+from torch.profiler import ProfilerActivity, profile
 
 
 def take_peak():
@@ -41,3 +42,23 @@ class Wide:
         print("saving")
         self.has_saved = True
         return {}
+
+
+class ProfiledWide(Wide):
+    """Prints how many tensors of a megabyte or more the rank allocates in its first save."""
+
+    profiler = None
+
+    def loss(self, model, batch):
+        if self.profiler:
+            self.profiler.stop()
+            events = self.profiler.profiler.kineto_results.events()
+            print("large allocations", sum(event.name() == "[memory]" and event.nbytes() >= 2**20 for event in events))
+            self.profiler = None
+        return super().loss(model, batch)
+
+    def state_dict(self):
+        if not self.has_saved:
+            self.profiler = profile(activities=[ProfilerActivity.CPU], profile_memory=True)
+            self.profiler.start()
+        return super().state_dict()
