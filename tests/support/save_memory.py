@@ -34,6 +34,6 @@ def peaks_by_rank(paceline, policy, own_optimizer, ranks, layers):
         ddp.update(anchor=2, max_anchor=2)
     training = {"global_batch_size": 2 * ranks, "steps": 8, "checkpoint_every_steps": 6}
     training["checkpoint_in_background"] = False  # A host that is short of memory saves this way by itself.
-    run = paceline.train(workload_file(paceline, "wide:Wide", config, ranks, ddp, **training))
+    run = paceline.train(workload_file(paceline, "wide:SteadyWide", config, ranks, ddp, **training))
     logs = [run.path / f"attempts/1/rank-{rank}.log" for rank in range(ranks)]
     return run, [read_peaks(log, layers * PARAMETERS_PER_LAYER) for log in logs]

@@ -1,5 +1,6 @@
 """A workload that is nearly all weights. Before each batch, it prints its peak memory since the batch before."""
 
+import ctypes
 import time
 from pathlib import Path
 
@@ -42,6 +43,19 @@ class Wide:
         print("saving")
         self.has_saved = True
         return {}
+
+
+class SteadyWide(Wide):
+    """Has the same peak in every step, because malloc returns each freed gradient to the system.
+
+    A CPU rank normally keeps that memory. A save could then hide in it, or be blamed for the last step's growth.
+    """
+
+    def model(self):
+        mmap_threshold_option = -3
+        # This is less than a weight matrix, and more than a block of a save.
+        assert ctypes.CDLL(None).mallopt(mmap_threshold_option, 8 << 20)
+        return super().model()
 
 
 class ProfiledWide(Wide):
