@@ -13,8 +13,8 @@ namespace paceline {
 
 /// How much of a stream is copied, sent or written at once.
 ///
-/// Each user allocates one buffer of this size, and reuses it. glibc often can't put an aligned tensor where one of the
-/// same size was just freed. So a tensor for each block would grow the heap by dozens of blocks.
+/// Each stream reuses one buffer for its blocks. glibc often cannot put an aligned tensor where one of the
+/// same size was just freed, so a new tensor for each block would grow the heap by dozens of blocks.
 constexpr int64_t streamBlockBytes = 4 << 20;
 
 /// A tensor without its values.
