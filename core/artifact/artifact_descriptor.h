@@ -11,7 +11,7 @@
 namespace paceline {
 
 /// The newest version of the descriptor's format that this release can read, and the one that it writes.
-constexpr int artifactFormat = 1;
+constexpr int artifactFormat = 2;
 
 /// The weights from which an artifact was trained: an earlier artifact of the run, or the file in `training.init_from`.
 struct ArtifactParent {

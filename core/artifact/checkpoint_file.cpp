@@ -87,8 +87,8 @@ Weights CheckpointFile::model() const {
 TensorMetadata CheckpointFile::modelMetadata(const WorkloadSettings& workload) const {
     // Hugging Face's loaders expect `format` to name the framework.
     TensorMetadata metadata = {{"format", "pt"}};
-    for (const char* key :
-         {"step", "model_schema_hash", "input_mean", "input_std", "input_columns", "label_column", "classes"}) {
+    for (const char* key : {"step", "model_schema_hash", "input_mean", "input_std", "input_columns", "label_column",
+                            "classes", frozenTensorsKey, frozenFileKey}) {
         if (header_.metadata.contains(key)) {
             metadata[key] = header_.metadata.at(key);
         }

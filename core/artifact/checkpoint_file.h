@@ -20,9 +20,11 @@ public:
 
     [[nodiscard]] qint64 step() const { return metadataValue("step").toLongLong(); }
     [[nodiscard]] QString modelSchemaHash() const { return metadataValue("model_schema_hash"); }
+    [[nodiscard]] const TensorMetadata& metadata() const { return header_.metadata; }
     /// How far training had come.
     [[nodiscard]] ArtifactPosition position() const;
-    /// The model's state dict. Its bytes are read as they are needed, which works even after the file has been removed.
+    /// The model's state dict, without the frozen weights that addFrozenWeights() adds. Its bytes are read as they are
+    /// needed, which works even after the file has been removed.
     [[nodiscard]] Weights model() const;
     /// The metadata that goes with published or exported weights.
     [[nodiscard]] TensorMetadata modelMetadata(const WorkloadSettings& workload) const;

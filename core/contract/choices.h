@@ -61,6 +61,12 @@ constexpr auto spellings(BestMode /*tag*/) {
     return std::array{"auto", "min", "max"};
 }
 
+/// What becomes of the weights that training doesn't change. They are stored once for the run, or not at all.
+enum class FrozenWeights : uint8_t { Store, Rebuild };
+constexpr auto spellings(FrozenWeights /*tag*/) {
+    return std::array{"store", "rebuild"};
+}
+
 /// The file format of published or exported weights. Torch is what torch.save writes.
 enum class WeightsFormat : uint8_t { Safetensors, Torch };
 constexpr auto spellings(WeightsFormat /*tag*/) {

@@ -35,6 +35,7 @@ struct LaunchStart {
     std::optional<ArtifactPosition> position = {};
     std::optional<double> trainSeconds = {};
     std::optional<Score> best = {};
+    int64_t validationsSinceBest = 0; ///< What counts against `training.patience`.
 
     static void fields(auto& self, auto& field) {
         field("validated", self.validated);
@@ -44,6 +45,7 @@ struct LaunchStart {
         field("position", self.position, Stored::OmitIfEmpty);
         field("train_seconds", self.trainSeconds, Stored::OmitIfEmpty);
         field("best", self.best, Stored::OmitIfEmpty);
+        field("validations_since_best", self.validationsSinceBest, Stored::OmitIfEmpty);
     }
 };
 
@@ -130,6 +132,8 @@ struct HostPlaces {
     Text dataRoot = {};
     bool copiesData = false; ///< The run gets its own copy of data that was sent to the host.
     Text dataOrder = {};     ///< A file with the order in which the data's folders are listed.
+    Text modelFolder = {};   ///< The files of a pretrained model.
+    Text modelRevision = {}; ///< Its commit on the hub, if it comes from there.
     std::optional<LaunchStart> start = {};
     Text resumeFrom = {}; ///< The name of a file in `checkpoints`.
     Text initFrom = {};   ///< A file of weights.
@@ -158,6 +162,8 @@ struct HostPlaces {
         field("data_root", self.dataRoot, Stored::OmitIfEmpty);
         field("copies_data", self.copiesData, Stored::OmitIfEmpty);
         field("data_order", self.dataOrder, Stored::OmitIfEmpty);
+        field("model_folder", self.modelFolder, Stored::OmitIfEmpty);
+        field("model_revision", self.modelRevision, Stored::OmitIfEmpty);
         field("start", self.start, Stored::OmitIfEmpty);
         field("resume_from", self.resumeFrom, Stored::OmitIfEmpty);
         field("init_from", self.initFrom, Stored::OmitIfEmpty);

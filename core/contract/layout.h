@@ -47,6 +47,8 @@ struct Layout {
     double lrFactor = 1;                ///< What `ddp.lr_scale_ratio` multiplies the learning rate by.
     double lr = 0;                      ///< `training.lr` times `lrFactor`.
     std::optional<double> firstLr = {}; ///< `training.lr` at the run's first launch.
+    /// The precision of the run's first launch. A pretrained model's frozen weights keep that type on any devices.
+    std::optional<Precision> firstPrecision = {};
     /// For each optimiser setting that the user gave, `file` or `override`.
     std::map<Text, Text> optimizerSources = {};
     int sampleOrder = 1; ///< The version of the shuffle. The layouts of Paceline 0.1 lack this key.
@@ -65,6 +67,7 @@ struct Layout {
         field("lr_factor", self.lrFactor);
         field("lr", self.lr);
         field("first_lr", self.firstLr, Stored::OmitIfEmpty);
+        field("first_precision", self.firstPrecision, Stored::OmitIfEmpty);
         field("optimizer_sources", self.optimizerSources);
         field("sample_order", self.sampleOrder);
         field("ranks", self.ranks);

@@ -153,6 +153,36 @@ struct EvaluatedEvent {
     }
 };
 
+/// The run ends at a step that its settings didn't tell: by early stopping, by its workload, or with its stream.
+struct LastStepEvent {
+    static constexpr std::string_view type = "last_step";
+
+    int64_t step = 0;
+    Message reason = {};
+
+    static void fields(auto& self, auto& field) {
+        field("step", self.step);
+        field("reason", self.reason);
+    }
+};
+
+/// A text or an image from `paceline.log_text` or `paceline.log_image`.
+struct MediaEvent {
+    static constexpr std::string_view type = "media";
+
+    Text name = {};
+    int64_t step = 0;
+    Text text = {};
+    Text png = {}; ///< The file's bytes in base64. It is empty for a text.
+
+    static void fields(auto& self, auto& field) {
+        field("name", self.name);
+        field("step", self.step);
+        field("text", self.text, Stored::OmitIfEmpty);
+        field("png", self.png, Stored::OmitIfEmpty);
+    }
+};
+
 /// A checkpoint is complete on the rank's host.
 struct CheckpointEvent {
     static constexpr std::string_view type = "checkpoint";
@@ -412,10 +442,10 @@ struct ScriptSavePlacedEvent {
 };
 
 /// One event of a rank's journal.
-using RankEvent =
-    Event<ListeningEvent, LoadedEvent, ReadyEvent, RegroupedEvent, ProgressEvent, HeartbeatEvent, PhaseEvent,
-          EvaluatedEvent, CheckpointEvent, PatchedEvent, DivergenceGuardEvent, PlannedEvent, LayersProfiledEvent,
-          TrialEvent, DisconnectedEvent, PeersTestedEvent, StopRequestedEvent, NoteEvent, WarningEvent, ErrorEvent,
-          EndedEvent, ScriptStepsEvent, ScriptLoaderEvent, ScriptSavedEvent, ScriptSavePlacedEvent>;
+using RankEvent = Event<ListeningEvent, LoadedEvent, ReadyEvent, RegroupedEvent, ProgressEvent, HeartbeatEvent,
+                        PhaseEvent, EvaluatedEvent, LastStepEvent, MediaEvent, CheckpointEvent, PatchedEvent,
+                        DivergenceGuardEvent, PlannedEvent, LayersProfiledEvent, TrialEvent, DisconnectedEvent,
+                        PeersTestedEvent, StopRequestedEvent, NoteEvent, WarningEvent, ErrorEvent, EndedEvent,
+                        ScriptStepsEvent, ScriptLoaderEvent, ScriptSavedEvent, ScriptSavePlacedEvent>;
 
 } // namespace paceline

@@ -65,6 +65,9 @@ struct Settings {
         if (isSet(workload.script.path)) {
             return WorkloadKind::Script;
         }
+        if (isSet(workload.fineTune.model)) {
+            return WorkloadKind::FineTune;
+        }
         return isSet(workload.runtime.workloadFactory) ? WorkloadKind::Python : WorkloadKind::Model;
     }
     [[nodiscard]] const WorkloadTraits& workloadTraits() const { return traitsOf(workloadKind()); }

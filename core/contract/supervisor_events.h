@@ -20,6 +20,7 @@ struct CarriedOver {
     std::optional<double> lrFactor = {};
     std::optional<int64_t> globalBatch = {};
     std::optional<double> firstLr = {};
+    std::optional<Precision> firstPrecision = {};
     std::map<Text, Text> optimizerSources = {};
     std::optional<int> sampleOrder = {};
     /// With `addresses` or `routes`, it lets the run be relaunched while a host is down.
@@ -31,6 +32,7 @@ struct CarriedOver {
         field("lr_factor", self.lrFactor, Stored::OmitIfEmpty);
         field("global_batch", self.globalBatch, Stored::OmitIfEmpty);
         field("first_lr", self.firstLr, Stored::OmitIfEmpty);
+        field("first_precision", self.firstPrecision, Stored::OmitIfEmpty);
         field("optimizer_sources", self.optimizerSources);
         field("sample_order", self.sampleOrder, Stored::OmitIfEmpty);
         field("hosts", self.hosts, Stored::OmitIfEmpty);
@@ -290,6 +292,19 @@ struct DataEvent {
     }
 };
 
+/// The commit of the pretrained model on the hub has been settled. All hosts and all later attempts load that one.
+struct ModelRevisionEvent {
+    static constexpr std::string_view type = "model_revision";
+
+    Text model = {};
+    Text revision = {};
+
+    static void fields(auto& self, auto& field) {
+        field("model", self.model);
+        field("revision", self.revision);
+    }
+};
+
 /// The ranks are about to start. It is journalled first, so that a later supervisor knows of them all.
 struct LaunchEvent {
     static constexpr std::string_view type = "launch";
@@ -525,9 +540,9 @@ struct StageEvent {
 using SupervisorEvent =
     Event<AttemptEvent, WaitingEvent, DequeuedEvent, SupervisorStartedEvent, RanksAliveEvent, RanksGoneEvent,
           QuestionEvent, AnsweredEvent, ActivityEvent, ConnectedEvent, ReconnectedEvent, HostsProbedEvent,
-          AddressesChosenEvent, RoutesChosenEvent, RelayStartedEvent, LinkMeasuredEvent, DataEvent, LaunchEvent,
-          HostsAddedEvent, HostsRefusedEvent, GenerationEvent, DissolvedEvent, RankLostEvent, RankRestartedEvent,
-          RankAdmittedEvent, RankCaughtUpEvent, UnstalledEvent, ProcessManagerGoneEvent, IncidentEvent, NoticeEvent,
-          CheckpointFetchedEvent, OutputsEvent, StoppingEvent, StageEvent>;
+          AddressesChosenEvent, RoutesChosenEvent, RelayStartedEvent, LinkMeasuredEvent, DataEvent, ModelRevisionEvent,
+          LaunchEvent, HostsAddedEvent, HostsRefusedEvent, GenerationEvent, DissolvedEvent, RankLostEvent,
+          RankRestartedEvent, RankAdmittedEvent, RankCaughtUpEvent, UnstalledEvent, ProcessManagerGoneEvent,
+          IncidentEvent, NoticeEvent, CheckpointFetchedEvent, OutputsEvent, StoppingEvent, StageEvent>;
 
 } // namespace paceline

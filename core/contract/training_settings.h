@@ -17,6 +17,7 @@ struct SchedulerSettings {
     double etaMin = 0;
     std::optional<int64_t> stepSize = {};
     double gamma = 0;
+    int64_t patience = 0;
 
     static void fields(auto& self, auto& field) {
         field("type", self.type);
@@ -24,6 +25,7 @@ struct SchedulerSettings {
         field("eta_min", self.etaMin);
         field("step_size", self.stepSize, Stored::OmitIfEmpty);
         field("gamma", self.gamma);
+        field("patience", self.patience);
     }
 };
 
@@ -72,10 +74,13 @@ struct TrainingSettings {
     std::optional<int64_t> batchesPerEpoch = {};
     bool dropLast = false;
     int64_t evalEvery = 0;
+    std::optional<int64_t> evalEverySteps = {};
+    std::optional<int64_t> patience = {};
     std::optional<int64_t> checkpointEverySteps = {};
     OrAuto<double> checkpointEveryMinutes = {};
     bool checkpointInBackground = false;
     int64_t keepCheckpoints = 0;
+    FrozenWeights frozenWeights = {};
     Text bestMetric = "val_loss"; ///< The settings that Paceline 0.1 stored lack this key.
     BestMode bestMode = {};
 
@@ -100,10 +105,13 @@ struct TrainingSettings {
         field("batches_per_epoch", self.batchesPerEpoch, Stored::OmitIfEmpty);
         field("drop_last", self.dropLast);
         field("eval_every", self.evalEvery);
+        field("eval_every_steps", self.evalEverySteps, Stored::OmitIfEmpty);
+        field("patience", self.patience, Stored::OmitIfEmpty);
         field("checkpoint_every_steps", self.checkpointEverySteps, Stored::OmitIfEmpty);
         field("checkpoint_every_minutes", self.checkpointEveryMinutes);
         field("checkpoint_in_background", self.checkpointInBackground);
         field("keep_checkpoints", self.keepCheckpoints);
+        field("frozen_weights", self.frozenWeights);
         field("best_metric", self.bestMetric);
         field("best_mode", self.bestMode);
     }

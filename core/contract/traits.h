@@ -40,8 +40,9 @@ inline double workingCopies(PolicyKind policy, OuterOptimizer outer, Compression
     return hasSeveralReplicas && compression != Compression::None ? copies + compressionCopies : copies;
 }
 
-/// What a run trains: a built-in model, a Python workload, or a script that was written for torchrun.
-enum class WorkloadKind : uint8_t { Model, Python, Script };
+/// What a run trains: a built-in model, a Python workload, a script that was written for torchrun, or a pretrained
+/// model with the bundled workload.
+enum class WorkloadKind : uint8_t { Model, Python, Script, FineTune };
 
 /// What sets a kind of workload apart from the others.
 struct WorkloadTraits {
@@ -50,6 +51,10 @@ struct WorkloadTraits {
     bool usesEngine = false;
     /// The ranks run the user's code. It is copied to each host, has a working folder, and may write files there.
     bool hasUserCode = false;
+    /// Python code reads the data and builds the model. It may need packages, and may read any file of the data.
+    bool isPython = false;
+    /// Each host needs the files of a pretrained model.
+    bool hasPretrainedModel = false;
     /// The ranks can go on without one that is lost, and take in one that joins.
     bool canRegroup = false;
     /// The user's code may bring its own optimiser, which need not start at `training.lr`.
@@ -61,9 +66,11 @@ struct WorkloadTraits {
 inline const WorkloadTraits& traitsOf(WorkloadKind kind) {
     static constexpr WorkloadTraits model{.usesEngine = true, .canRegroup = true, .canSplitLayers = true};
     static constexpr WorkloadTraits python{
-        .usesEngine = true, .hasUserCode = true, .canRegroup = true, .mayOwnOptimizer = true};
-    static constexpr WorkloadTraits script{.hasUserCode = true, .mayOwnOptimizer = true};
-    static constexpr std::array table{model, python, script};
+        .usesEngine = true, .hasUserCode = true, .isPython = true, .canRegroup = true, .mayOwnOptimizer = true};
+    static constexpr WorkloadTraits script{.hasUserCode = true, .isPython = true, .mayOwnOptimizer = true};
+    static constexpr WorkloadTraits fineTune{
+        .usesEngine = true, .isPython = true, .hasPretrainedModel = true, .canRegroup = true};
+    static constexpr std::array table{model, python, script, fineTune};
     return table.at(static_cast<size_t>(kind));
 }
 

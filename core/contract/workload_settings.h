@@ -5,6 +5,7 @@
 
 #include "core/base/shape.h"
 #include "core/contract/choices.h"
+#include "core/contract/fine_tune.h"
 #include "core/contract/value_types.h"
 #include "core/data/formats/data_format.h"
 
@@ -113,9 +114,11 @@ struct ArtifactChunking {
     static void fields(auto& self, auto& field) { field("chunk_size_bytes", self.chunkSizeBytes); }
 };
 
-/// The `workload` section. Exactly one of `model.layers`, `runtime.workloadFactory` and `script.path` is set.
+/// The `workload` section. Exactly one of `model.layers`, `fineTune.model`, `runtime.workloadFactory` and `script.path`
+/// is set.
 struct WorkloadSettings {
     ModelSettings model = {};
+    FineTuneSettings fineTune = {};
     RuntimeSettings runtime = {};
     ScriptSettings script = {};
     DatasetSettings dataset = {};
@@ -128,6 +131,7 @@ struct WorkloadSettings {
 
     static void fields(auto& self, auto& field) {
         field("model", self.model);
+        field("fine_tune", self.fineTune, Stored::OmitIfEmpty);
         field("runtime", self.runtime, Stored::OmitIfEmpty);
         field("script", self.script, Stored::OmitIfEmpty);
         field("dataset", self.dataset);

@@ -14,6 +14,7 @@ CarriedOver valuesOfLastAttempt(const RunState& state) {
         return {.lrFactor = state.layout.lrFactor,
                 .globalBatch = state.layout.globalBatch,
                 .firstLr = state.layout.firstLr,
+                .firstPrecision = state.layout.firstPrecision,
                 .optimizerSources = state.layout.optimizerSources,
                 .sampleOrder = state.layout.sampleOrder,
                 .hosts = state.launch->hosts,
@@ -25,6 +26,7 @@ CarriedOver valuesOfLastAttempt(const RunState& state) {
     CarriedOver carried{.lrFactor = given.lrFactor,
                         .globalBatch = given.globalBatch,
                         .firstLr = given.firstLr,
+                        .firstPrecision = given.firstPrecision,
                         .optimizerSources = given.optimizerSources};
     // Every launch fixes `lrFactor`. If one has, but left no sample order, it was by Paceline 0.1, which had order 1.
     // Until the first launch the order stays open.

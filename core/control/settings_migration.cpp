@@ -19,7 +19,7 @@ QStringList migrationAssignments(const RunState& state, const RunConfig& config)
 
     QStringList assignments;
     // Paceline 0.1 used a table's column of row numbers as an input, and read a short header of numbers as a sample.
-    if (!stored.workloadTraits().hasUserCode && stored.workload.dataset.format == DataFormat::Csv) {
+    if (!stored.workloadTraits().isPython && stored.workload.dataset.format == DataFormat::Csv) {
         assignments << "workload.dataset.reader_version=1";
     }
     // Paceline 0.1 passed every key of `workload_config`, and the value .inf, to the workload as text.

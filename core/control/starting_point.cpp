@@ -1,12 +1,14 @@
 #include "core/control/starting_point.h"
 
 #include "core/artifact/artifact_store.h"
+#include "core/artifact/frozen_weights.h"
 #include "core/artifact/weight_file.h"
 #include "core/data/formats/checkpoint_format.h"
 #include "core/hosts/outputs.h"
 #include "core/support/files.h"
 
 #include <algorithm>
+#include <set>
 
 namespace paceline {
 namespace {
@@ -16,6 +18,17 @@ std::vector<KeptWeights> weightsInPlace(const RunDirectory& run) {
     std::vector<KeptWeights> all = keptWeights(run);
     std::erase_if(all, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
     return all;
+}
+
+/// Counts the steps after `after` and up to `last` that have been validated. A step that was trained twice counts once.
+int64_t validationsBetween(const RunState& state, qint64 after, qint64 last) {
+    std::set<qint64> steps;
+    for (const Evaluation& evaluation : state.evaluations) {
+        if (after < evaluation.step && evaluation.step <= last) {
+            steps.insert(evaluation.step);
+        }
+    }
+    return std::ssize(steps);
 }
 
 } // namespace
@@ -64,7 +77,8 @@ bool StartingPoint::tryCheckpoint(const KeptWeights& candidate) {
         return false;
     }
     try {
-        const CheckpointFile verified(candidate.checkpoint);
+        frozenFile_ =
+            QString::fromStdString(frozenFileNamedIn(CheckpointFile(candidate.checkpoint).metadata()).value_or(""));
     } catch (const Failure& failure) {
         if (failure.reason().code != "checkpoint_damaged") {
             throw;
@@ -90,7 +104,10 @@ bool StartingPoint::tryArtifact(const KeptWeights& candidate) {
     try {
         // The ranks can't read an artifact's chunks, so these are joined into one safetensors file.
         AtomicFile file(toPath(path));
-        const WeightFile contents = asSafetensors(dequantize(store.weights(descriptor)), descriptor.metadata);
+        Weights weights = dequantize(store.weights(descriptor));
+        TensorMetadata metadata = descriptor.metadata;
+        addFrozenWeights(weights, metadata, toPath(run_.checkpoints()), WeightsPrecision::Fp32);
+        const WeightFile contents = asSafetensors(weights, metadata);
         contents.forEachBlock([&](const QByteArray& block) { file.write(block.toStdString()); });
         file.commit();
     } catch (const Failure& failure) {
@@ -140,6 +157,7 @@ LaunchStart StartingPoint::launchStart() const {
     }
     if (const std::optional<BestWeights> best = bestValidatedSince(lastAttemptWithChanges())) {
         start.best = Score{.step = best->weights.step, .value = best->value};
+        start.validationsSinceBest = validationsBetween(state_, best->weights.step, chosen_.step);
     }
     return start;
 }

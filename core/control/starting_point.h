@@ -17,6 +17,8 @@ public:
 
     /// The path of the checkpoint. It is empty unless the attempt starts from one.
     [[nodiscard]] const QString& checkpoint() const { return checkpoint_; }
+    /// The name of the file with the frozen weights that the checkpoint leaves out. It may be empty.
+    [[nodiscard]] const QString& frozenFile() const { return frozenFile_; }
     /// The path of a safetensors file with an artifact's weights. It is empty unless the attempt starts from one.
     [[nodiscard]] const QString& weights() const { return weights_; }
     /// What the ranks are told about these weights in their launch file.
@@ -57,6 +59,7 @@ private:
     SupervisorJournal& log_;
     KeptWeights chosen_;
     QString checkpoint_;
+    QString frozenFile_;
     QString weights_;
     ArtifactDescriptor artifact_; ///< It is set only if the attempt starts from an artifact.
 };

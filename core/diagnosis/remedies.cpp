@@ -118,7 +118,7 @@ void proposeFasterLoading(Diagnosis& diagnosis, const RunData& data, const RankT
         diagnosis.remedy = scriptLoadingRemedy(state, *rank.state);
         return;
     }
-    if (!workload.hasUserCode) {
+    if (!workload.isPython) {
         proposeSetting(diagnosis, builtInLoadingRemedy(state, *rank.state), "cluster.hosts");
         return;
     }

@@ -4,7 +4,9 @@
 // may be kept both as a checkpoint and as an artifact. If one copy is damaged, the next one is tried.
 
 #include "core/artifact/artifact_store.h"
+#include "core/artifact/frozen_weights.h"
 #include "core/artifact/weight_file.h"
+#include "core/data/formats/checkpoint_format.h"
 #include "core/export/export_file.h"
 #include "core/runs/state/kept_weights.h"
 #include "core/support/files.h"
@@ -70,7 +72,7 @@ std::vector<WeightSource> listWeightSources(const ExportRequest& request, const 
 }
 
 void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, const WorkloadSettings& workload,
-                      WeightsFormat format) {
+                      WeightsFormat format, std::vector<Message>& warnings) {
     ExportFile file(request, request.path);
     Weights weights;
     TensorMetadata metadata;
@@ -82,6 +84,7 @@ void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, 
         weights = convertToPrecision(checkpoint.model(), workload.artifactPrecision);
         metadata = checkpoint.modelMetadata(workload);
     }
+    addFrozenWeights(weights, metadata, toPath(request.run.checkpoints()), workload.artifactPrecision);
     // load_state_dict() can't use int8 tensors with their scales, so they are turned back into floats.
     weights = dequantize(weights);
     const WeightFile contents =
@@ -89,11 +92,15 @@ void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, 
     contents.forEachBlock(
         [&](const QByteArray& block) { file.write({block.constData(), static_cast<size_t>(block.size())}); });
     file.commit();
+    if (metadata.contains(frozenTensorsKey)) {
+        warnings.push_back(message("frozen_left_out", "The file lacks the frozen weights, which the run doesn't store. "
+                                                      "Build the model, and load the file with strict=False."));
+    }
 }
 
-/// Returns the step whose weights were written. The reason for each source that was skipped is added to `damage`.
+/// Returns the step whose weights were written. The reason for each source that was skipped is added to `warnings`.
 qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& state, WeightsFormat format,
-                                  std::vector<Message>& damage) {
+                                  std::vector<Message>& warnings) {
     constexpr int maxRelistings = 3;
     int relistings = 0;
     std::vector<WeightSource> sources = listWeightSources(request, state);
@@ -101,7 +108,7 @@ qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& 
         const WeightSource source = std::move(sources.front());
         sources.erase(sources.begin());
         try {
-            writeWeightsFrom(source, request, state.settings().workload, format);
+            writeWeightsFrom(source, request, state.settings().workload, format, warnings);
             return source.step;
         } catch (const Failure& failure) {
             const std::string& code = failure.reason().code;
@@ -112,14 +119,14 @@ qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& 
                 ++relistings;
                 sources = listWeightSources(request, state);
             } else if (code.ends_with("_damaged")) { // Such as checkpoint_damaged or artifact_damaged.
-                damage.push_back(failure.reason());
+                warnings.push_back(failure.reason());
             } else {
                 throw;
             }
         }
     }
-    if (!request.checkpoint.isEmpty() && !damage.empty()) {
-        throw Failure(damage.back());
+    if (!request.checkpoint.isEmpty() && !warnings.empty()) {
+        throw Failure(warnings.back());
     }
     throw Failure(message("no_checkpoint", "%1 has no good checkpoint. By default one is saved every 10 minutes, after "
                                            "each epoch, and on stopping.")

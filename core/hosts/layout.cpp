@@ -264,6 +264,10 @@ Layout planLayout(const Settings& settings, const std::vector<HostFacts>& facts,
     layout.lrFactor = carried.lrFactor.value_or(scaledLrFactor);
     layout.lr = settings.training.lr * layout.lrFactor;
     layout.firstLr = carried.firstLr.value_or(settings.training.lr);
+    if (settings.workloadTraits().hasPretrainedModel) {
+        const Precision precision = layout.precision.value_or(settings.training.precision.value_or(Precision::Fp32));
+        layout.firstPrecision = carried.firstPrecision.value_or(precision);
+    }
     layout.optimizerSources = carried.optimizerSources;
     layout.sampleOrder = carried.sampleOrder.value_or(sampleOrderVersion);
     if (spec.ranksPerReplica() > 1 || profilesLayers) {

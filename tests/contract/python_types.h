@@ -137,7 +137,8 @@ inline std::string pythonContract() {
     types.declare<LaunchSpec, HostOrder, HotPatch, TorchInspection>();
     types.declare<RankStartedEvent, RankExitedEvent, LoadEvent>();
     types.declare<ListeningEvent, ReadyEvent, DisconnectedEvent, PeersTestedEvent, WarningEvent, ErrorEvent>();
-    types.declare<TrialEvent, ScriptStepsEvent, ScriptLoaderEvent, ScriptSavedEvent>();
+    types.declare<TrialEvent, ScriptStepsEvent, ScriptLoaderEvent, ScriptSavedEvent, MediaEvent>();
+    types.declare<FineTuneConfig, RecordsPreview>();
     types.declare<AgentHello, AgentEnvelope, TorchEnvironment>();
     types.declareRequests(std::type_identity<AgentRequest>());
     return R"("""The JSON that Python exchanges with the programs and the engine.

@@ -13,7 +13,7 @@ class ReferenceTest : public QObject {
 
     /// A sentence on when the setting applies, with a space before it. It may be empty.
     static QString availability(const Field& field) {
-        const QStringList kindNames = {"built-in models", "Python workloads", "scripts"};
+        const QStringList kindNames = {"built-in models", "Python workloads", "scripts", "`fine_tune`"};
         if (!field.dependsOn.isEmpty()) {
             return QString(" With `%1` %2.").arg(field.dependsOn, field.enablingValues.join(" or "));
         }

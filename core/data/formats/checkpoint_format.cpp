@@ -21,6 +21,27 @@ Failure checkpointDamage(const std::filesystem::path& path) {
                        .arg(path.string()));
 }
 
+std::string frozenFileName(const std::string& hash) {
+    constexpr size_t digits = 16;
+    return "frozen-" + hash.substr(0, digits) + ".safetensors";
+}
+
+bool isFrozenFileName(const std::string& name) {
+    constexpr std::string_view prefix = "frozen-";
+    return name.starts_with(prefix) && name == frozenFileName(name.substr(prefix.size())) &&
+           name.find('/') == std::string::npos;
+}
+
+std::optional<std::string> frozenFileNamedIn(const std::map<std::string, std::string>& metadata) {
+    const auto found = metadata.find(frozenFileKey);
+    return found != metadata.end() && isFrozenFileName(found->second) ? std::optional(found->second) : std::nullopt;
+}
+
+Failure frozenFileMissing(const std::filesystem::path& path) {
+    return Failure(message("frozen_missing", "%1 has the run's frozen weights, and is damaged or missing. Put it back.")
+                       .arg(path.string()));
+}
+
 std::string checkpointName(int64_t step) {
     constexpr size_t minDigits = 8;
     std::string number = std::to_string(step);
@@ -55,8 +76,8 @@ void removeUnfinishedCheckpoints(const std::filesystem::path& folder) {
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
         // AtomicFile calls its temporary file .NAME.THREAD.part, with the ID of the thread that writes it.
         const std::filesystem::path name = entry.path().filename();
-        const bool isTemporary =
-            name.string().starts_with(".step-") && name.extension() == ".part" && name.stem().has_extension();
+        const bool isOfWeights = name.string().starts_with(".step-") || name.string().starts_with(".frozen-");
+        const bool isTemporary = isOfWeights && name.extension() == ".part" && name.stem().has_extension();
         if (!isTemporary) {
             continue;
         }

@@ -14,7 +14,7 @@
 namespace paceline {
 
 /// The newest versions of the two formats that this release can read, and the ones that it writes.
-constexpr int checkpointFormat = 2;
+constexpr int checkpointFormat = 3;
 constexpr int bestMarkerFormat = 1;
 
 /// In a checkpoint, each tensor of the model has this before its name in the state dict.
@@ -28,6 +28,18 @@ std::optional<size_t> hashPosition(std::string_view header);
 
 /// The Failure `checkpoint_damaged`.
 Failure checkpointDamage(const std::filesystem::path& path);
+
+/// The metadata of weights that leave out frozen tensors. The first key has a line "CHECKSUM NAME" for each of those.
+/// The second names the file in the folder of checkpoints that holds them. It is missing if the workload rebuilds them.
+constexpr const char* frozenTensorsKey = "frozen_tensors";
+constexpr const char* frozenFileKey = "frozen_file";
+/// Such as frozen-0123456789abcdef.safetensors, with the first digits of `hash`.
+std::string frozenFileName(const std::string& hash);
+bool isFrozenFileName(const std::string& name);
+/// The value of `frozenFileKey`, if that is such a name.
+std::optional<std::string> frozenFileNamedIn(const std::map<std::string, std::string>& metadata);
+/// The Failure `frozen_missing`.
+Failure frozenFileMissing(const std::filesystem::path& path);
 
 /// Such as step-00000030.safetensors.
 std::string checkpointName(int64_t step);

@@ -255,14 +255,14 @@ void Trainer::recordCheckpoint(int64_t step) {
     recorder_.event(CheckpointEvent{.step = step, .file = checkpointName(step)});
 }
 
-/// All ranks have the same notes, so only one records them. A note on how a table was read is no warning.
+/// All ranks have the same notes, so only one records them. A note on how the data was read is no warning.
 void Trainer::recordWorkloadNotes() {
     const std::vector<Message> notes = workload_.takeNotes();
     if (controlGroup_.rank() != 0 || !modelGroup_.holdsLoss()) {
         return;
     }
     for (const Message& note : notes) {
-        if (note.code == "table_note") {
+        if (note.code == "table_note" || note.code == "data_note") {
             recorder_.event(NoteEvent{.message = note});
         } else {
             recorder_.event(WarningEvent{.message = note});

@@ -1,4 +1,4 @@
-"""Paceline's Python package. A user's workload or script may import it, to call log() and current_step().
+"""Paceline's Python package. A user's workload or script may import it, to call the functions of this file.
 
 The subpackages are internal. `agent` serves the application on each host, `rank` is a process that the engine trains
 in, and `probe` runs a torchrun script and records its steps.
@@ -9,11 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-__all__ = ["current_step", "log"]
+__all__ = ["current_step", "finish_run", "log"]
 
-# A rank sets these two. `_sink` receives the calls of log().
+# A rank sets these. `_sink` receives the calls of log().
 _sink: Callable[[str, Any], None] | None = None
 _step = 0
+_is_dry_run = False  # The workload's code is only being tried, so what it asks of this module must have no effect.
+_finish_reason: str | None = None
 
 
 def current_step() -> int:
@@ -32,3 +34,13 @@ def log(name: str, value: Any) -> None:
     """
     if _sink is not None:
         _sink(name, value)
+
+
+def finish_run(reason: str = "") -> None:
+    """Ends the run of a Python workload as finished, after a last validation and checkpoint. One rank's call is enough.
+
+    It returns at once, and the ranks may train a few more steps until all have heard. `reason` goes into the run's log.
+    """
+    global _finish_reason
+    if not _is_dry_run and _finish_reason is None:
+        _finish_reason = str(reason)

@@ -125,7 +125,7 @@ DataSource DataSample::sourceOf(const Settings& settings) {
             dataset.root = host.dataRoot;
         }
     }
-    if (dataset.root.isEmpty() || settings.workloadTraits().hasUserCode) {
+    if (dataset.root.isEmpty() || settings.workloadTraits().isPython) {
         return {};
     }
     const DatasetSettings initial;

@@ -4,9 +4,12 @@ namespace paceline {
 
 FieldTable::FieldTable() {
     addWorkload();
+    addFineTune();
+    addOwnCode();
     addWorkloadIdentity();
 
     addData();
+    addFineTuneRecords();
     addDataIntegrity();
 
     addLengthAndBatches();

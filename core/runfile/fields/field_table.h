@@ -30,8 +30,11 @@ private:
     Field& add(const char* key, FieldType type, PatchClass patch, const char* label, const char* help);
 
     void addWorkload();
+    void addFineTune();
+    void addOwnCode();
     void addWorkloadIdentity();
     void addData();
+    void addFineTuneRecords();
     void addDataIntegrity();
     void addLengthAndBatches();
     void addLearningRate();
@@ -50,7 +53,8 @@ private:
     void addPublishedWeights();
 
     const QList<WorkloadKind> allWorkloads_ = {};
-    const QList<WorkloadKind> engineWorkloads_ = {Model, Python}; ///< The engine runs their training loop.
+    const QList<WorkloadKind> engineWorkloads_ = {Model, Python, FineTune}; ///< The engine runs their training loop.
+    const QList<WorkloadKind> pythonEngineWorkloads_ = {Python, FineTune};
     const QList<WorkloadKind> userCodeWorkloads_ = {Python, Script};
 
     FieldSection section_ = {};

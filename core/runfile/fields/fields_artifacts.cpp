@@ -19,11 +19,16 @@ void FieldTable::addRecording() {
         .inUnit(QT_TR_NOOP("MB"));
     add("training.eval_every", Integer, Hot, QT_TR_NOOP("Evaluate every"),
         QT_TR_NOOP("How often the model is evaluated on the validation data, as it also is at the end. 0 turns "
-                   "evaluation off"))
+                   "evaluation off, unless eval_every_steps is given"))
         .onlyFor(engineWorkloads_)
         .atLeast(0)
         .defaultsTo(1)
         .inUnit(QT_TR_NOOP("epochs"));
+    add("training.eval_every_steps", Integer, Hot, QT_TR_NOOP("Also evaluate every"),
+        QT_TR_NOOP("The steps between further evaluations within an epoch"))
+        .onlyFor(engineWorkloads_)
+        .atLeast(1)
+        .inUnit(QT_TR_NOOP("steps"));
     add("ddp.timeline", Flag, Warm, QT_TR_NOOP("Timeline"),
         QT_TR_NOOP("Records when each rank computes, communicates and waits. Metrics are recorded either way"))
         .defaultsTo(true);
@@ -56,6 +61,12 @@ void FieldTable::addCheckpoints() {
         QT_TR_NOOP("How many of the newest checkpoints and artifacts are kept. The best one is kept as well"))
         .atLeast(1)
         .defaultsTo(3);
+    add("training.frozen_weights", Choice, Warm, QT_TR_NOOP("Frozen weights"),
+        QT_TR_NOOP("store keeps them once for the whole run. rebuild keeps only their checksums, and relies on the "
+                   "workload to build the same weights again"))
+        .withWords({"store", "rebuild"})
+        .defaultsTo("store")
+        .onlyFor(pythonEngineWorkloads_);
     add("training.best_metric", Text, Warm, QT_TR_NOOP("Best by"),
         QT_TR_NOOP("The validation metric whose best checkpoint is always kept; none keeps no best"))
         .defaultsTo("val_loss");

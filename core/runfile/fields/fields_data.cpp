@@ -45,7 +45,8 @@ void FieldTable::addData() {
         QT_TR_NOOP(
             "The fraction of the samples that is held out for validation, if the folder has no validation files"))
         .greaterThan(0)
-        .lessThan(1);
+        .lessThan(1)
+        .onlyFor({Model, FineTune});
     add("workload.dataset.normalize", Flag, Cold, QT_TR_NOOP("Standardise"),
         QT_TR_NOOP("Scales the inputs to mean 0 and standard deviation 1. If this is off, bytes are scaled to the "
                    "range 0 to 1"))

@@ -16,6 +16,10 @@ void FieldTable::addLengthAndBatches() {
         QT_TR_NOOP("The run ends after this many steps. A step is one global batch"))
         .atLeast(1)
         .atMost(4e9);
+    add("training.patience", Integer, Hot, QT_TR_NOOP("Stop early after"),
+        QT_TR_NOOP("The run ends once this many validations in a row have not improved on training.best_metric"))
+        .atLeast(1)
+        .inUnit(QT_TR_NOOP("validations"));
     add("training.batch_size", Integer, Warm, QT_TR_NOOP("Batch per replica"),
         QT_TR_NOOP("By default 32, unless the global batch is given instead. A replica is one rank, or several in a "
                    "model-parallel run"))
@@ -36,8 +40,9 @@ void FieldTable::addLearningRate() {
         .atLeast(0)
         .defaultsTo(0.001);
     add("training.scheduler.type", Choice, Warm, QT_TR_NOOP("Schedule"),
-        QT_TR_NOOP("How the learning rate changes after the warm-up"))
-        .withWords({"constant", "linear", "cosine", "step"})
+        QT_TR_NOOP("How the learning rate changes after the warm-up. plateau lowers it when training.best_metric stops "
+                   "improving"))
+        .withWords({"constant", "linear", "cosine", "step", "plateau"})
         .defaultsTo("constant");
     add("training.scheduler.warmup_steps", Integer, Warm, QT_TR_NOOP("Warm-up"),
         QT_TR_NOOP("The learning rate rises linearly over this many steps"))
@@ -58,7 +63,14 @@ void FieldTable::addLearningRate() {
         QT_TR_NOOP("Multiplies the learning rate at each decay, like gamma of StepLR"))
         .greaterThan(0)
         .defaultsTo(0.1)
-        .onlyWhen("training.scheduler.type", {"step"});
+        .onlyWhen("training.scheduler.type", {"step", "plateau"});
+    add("training.scheduler.patience", Integer, Warm, QT_TR_NOOP("Decay after"),
+        QT_TR_NOOP("How many validations without an improvement are allowed before a decay, like patience of "
+                   "ReduceLROnPlateau"))
+        .atLeast(0)
+        .defaultsTo(2)
+        .inUnit(QT_TR_NOOP("validations"))
+        .onlyWhen("training.scheduler.type", {"plateau"});
 }
 
 void FieldTable::addOptimizer() {
@@ -110,11 +122,11 @@ void FieldTable::addPrecisionAndOrder() {
         .atLeast(0)
         .atMost(256)
         .defaultsTo(0)
-        .onlyFor({Python});
+        .onlyFor(pythonEngineWorkloads_);
     add("training.compile", Flag, Warm, QT_TR_NOOP("Compile the model"),
         QT_TR_NOOP("Runs the model through torch.compile. The first step then takes much longer"))
         .defaultsTo(false)
-        .onlyFor({Python});
+        .onlyFor(pythonEngineWorkloads_);
     add("training.tf32", Flag, Warm, QT_TR_NOOP("TF32"),
         QT_TR_NOOP("Lets Ampere and newer GPUs round fp32 inputs to 10 bits, which is faster. auto keeps PyTorch's "
                    "default: in convolutions, but not in matrix products"))

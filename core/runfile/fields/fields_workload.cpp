@@ -21,7 +21,9 @@ void FieldTable::addWorkload() {
         .withWords({"cross_entropy", "mse"})
         .defaultsTo("cross_entropy")
         .onlyFor({Model});
+}
 
+void FieldTable::addOwnCode() {
     beginSection(QT_TR_NOOP("Workload"), QT_TR_NOOP("Your own code"));
     add("workload.runtime.workload_factory", Text, Cold, QT_TR_NOOP("Python workload"),
         QT_TR_NOOP("module:attribute of the factory that makes your model, data and loss"));
@@ -52,7 +54,7 @@ void FieldTable::addWorkload() {
         .onlyFor(userCodeWorkloads_);
     add("workload.runtime.requirements", Texts, Warm, QT_TR_NOOP("Packages"),
         QT_TR_NOOP("Python packages that each host must have. They are checked before the launch"))
-        .onlyFor(userCodeWorkloads_);
+        .onlyFor({Python, Script, FineTune});
 }
 
 void FieldTable::addWorkloadIdentity() {

@@ -110,11 +110,14 @@ QJsonArray workloadRuleSchemas() {
     const QJsonObject hasModel = schemaWithKey("workload.model");
     const QJsonObject hasFactory = schemaWithKey("workload.runtime.workload_factory");
     const QJsonObject hasScript = schemaWithKey("workload.script");
+    const QJsonObject hasFineTune = schemaWithKey("workload.fine_tune");
     const QJsonObject everyHostHasData =
         schemaWithKey("cluster.hosts", {{"type", "array"}, {"items", schemaWithKey("data_root")}});
-    return {QJsonObject{{"oneOf", QJsonArray{hasModel, hasFactory, hasScript}}},
+    return {QJsonObject{{"oneOf", QJsonArray{hasModel, hasFineTune, hasFactory, hasScript}}},
+            schemaIf(hasFineTune, schemaWithKey("workload.fine_tune.model")),
             schemaIf(hasModel, schemaWithKey("workload.model.layers")),
-            schemaIf(hasModel, schemaAnyOf({schemaWithKey("workload.dataset.root"), everyHostHasData})),
+            schemaIf(schemaAnyOf({hasModel, hasFineTune}),
+                     schemaAnyOf({schemaWithKey("workload.dataset.root"), everyHostHasData})),
             schemaIf(hasScript, schemaWithKey("workload.script.path"))};
 }
 

@@ -57,7 +57,7 @@ void checkBatchSizeSettings(RuleContext& rules) {
         rules.reportError("training.global_batch_size",
                           message("two_batch_sizes",
                                   "Give batch_size or global_batch_size, not both. Remove one, or set it to null."));
-    } else if (!hasBatchSize && !hasGlobalBatchSize) {
+    } else if (!hasBatchSize && !hasGlobalBatchSize && !rules.settings.training.globalBatchSize) {
         rules.set("training.batch_size", defaultBatchSize);
     }
 }
@@ -65,7 +65,7 @@ void checkBatchSizeSettings(RuleContext& rules) {
 void checkOptimizerSettings(RuleContext& rules) {
     constexpr double adamWDefaultDecay = 0.01;
     const OptimizerSettings optimizer = rules.settings.training.optimizer;
-    if (!rules.isGiven("training.optimizer.weight_decay")) {
+    if (rules.value("training.optimizer.weight_decay").isUndefined()) {
         rules.set("training.optimizer.weight_decay", optimizer.type == OptimizerKind::AdamW ? adamWDefaultDecay : 0.0);
     }
     const bool usesNesterov = optimizer.type == OptimizerKind::Sgd && optimizer.nesterov;
@@ -79,6 +79,33 @@ void checkSchedulerSettings(RuleContext& rules) {
     const QString stepSizeKey = "training.scheduler.step_size";
     if (rules.settings.training.scheduler.type == RateScheduleType::Step && !rules.isGiven(stepSizeKey)) {
         rules.reportError(stepSizeKey, message("missing", "The step schedule needs this: give a number of steps."));
+    }
+    if (rules.settings.training.scheduler.type != RateScheduleType::Plateau) {
+        return;
+    }
+    if (!rules.settings.workloadTraits().isPython) {
+        rules.reportError("training.scheduler.type",
+                          message("no_plateau", "A built-in model has no plateau schedule. Choose another."));
+    } else if (rules.settings.training.scheduler.gamma >= 1) {
+        rules.reportError("training.scheduler.gamma",
+                          message("bad_value", "Must be below 1 for the plateau schedule."));
+    }
+}
+
+/// Early stopping and the plateau schedule both follow the best metric.
+void checkUsersOfValidation(RuleContext& rules) {
+    const TrainingSettings& training = rules.settings.training;
+    const bool followsPlateau = training.scheduler.type == RateScheduleType::Plateau;
+    if (!training.patience && !followsPlateau) {
+        return;
+    }
+    const QString key = followsPlateau ? "training.scheduler.type" : "training.patience";
+    if (training.bestMetric == "none") {
+        rules.reportError(key, message("needs_validation", "This follows training.best_metric, which is none. Name a "
+                                                           "validation metric there."));
+    } else if (training.evalEvery == 0 && !training.evalEverySteps) {
+        rules.reportError(key, message("needs_validation", "This needs validations, which are off. Set "
+                                                           "training.eval_every or training.eval_every_steps."));
     }
 }
 
@@ -137,8 +164,14 @@ void checkLocalSgdSettings(RuleContext& rules) {
     }
 }
 
-void checkCompileSetting(RuleContext& rules) {
-    if (rules.settings.training.compile && asksForModelParallel(rules.settings)) {
+void checkModelCanBeDivided(RuleContext& rules) {
+    if (!asksForModelParallel(rules.settings)) {
+        return;
+    }
+    if (rules.settings.workloadTraits().hasPretrainedModel) {
+        rules.reportError("model_parallel", message("not_divisible", "workload.fine_tune needs the whole model on each "
+                                                                     "rank. Remove this section."));
+    } else if (rules.settings.training.compile) {
         rules.reportError("training.compile", message("compile_divided", "A model that is divided under model_parallel "
                                                                          "can't be compiled. Remove one of the two."));
     }
@@ -152,10 +185,11 @@ void checkTraining(RuleContext& rules) {
     checkOptimizerSettings(rules);
     checkSchedulerSettings(rules);
     checkBestMetricSettings(rules);
+    checkUsersOfValidation(rules);
     fillOuterOptimizerDefaults(rules);
     checkSpeedHintSettings(rules);
     checkLocalSgdSettings(rules);
-    checkCompileSetting(rules);
+    checkModelCanBeDivided(rules);
 }
 
 } // namespace paceline

@@ -1,5 +1,6 @@
 #include "core/runfile/validation/workload_rules.h"
 
+#include "core/runfile/validation/fine_tune_rules.h"
 #include "core/support/files.h"
 
 #include <QFileInfo>
@@ -15,6 +16,8 @@ Message noEffectOnWorkload(WorkloadKind kind) {
         return message("no_use", "This has no effect: a script decides it for itself.");
     case WorkloadKind::Python:
         return message("no_use", "This has no effect on a Python workload.");
+    case WorkloadKind::FineTune:
+        return message("no_use", "This has no effect on workload.fine_tune.");
     case WorkloadKind::Model:
         break;
     }
@@ -36,15 +39,20 @@ void checkExactlyOneWorkload(RuleContext& rules) {
     const bool hasModel = rules.isGiven("workload.model");
     const bool hasScript = rules.isGiven("workload.script");
     const bool hasFactory = rules.isGiven("workload.runtime.workload_factory");
-    if (std::ranges::count(std::array{hasModel, hasScript, hasFactory}, true) != 1) {
-        rules.reportError("workload",
-                          message("one_workload", "Give exactly one of model, runtime.workload_factory and script."));
+    const bool hasFineTune = rules.isGiven("workload.fine_tune");
+    if (std::ranges::count(std::array{hasModel, hasScript, hasFactory, hasFineTune}, true) != 1) {
+        rules.reportError(
+            "workload",
+            message("one_workload", "Give exactly one of model, fine_tune, runtime.workload_factory and script."));
     } else if (hasModel && !rules.isGiven("workload.model.layers")) {
         rules.reportError("workload.model.layers", message("no_layers", "The model has no layers. Add at least one."));
     } else if (hasScript && !rules.isGiven("workload.script.path")) {
         rules.reportError("workload.script.path", message("missing", "This is needed: give the script's path."));
-    } else if (hasModel || rules.settings.workloadTraits().hasUserCode) {
-        // Otherwise the script's path or the factory was invalid, and the settings would pass for a built-in model's.
+    } else if (hasFineTune && !rules.isGiven("workload.fine_tune.model")) {
+        rules.reportError("workload.fine_tune.model",
+                          message("missing", "This is needed: give a model's name on the hub, or its folder."));
+    } else if (hasModel || rules.settings.workloadTraits().isPython) {
+        // Otherwise what selects the workload was invalid, and the settings would pass for a built-in model's.
         resetSettingsOfOtherKinds(rules);
     }
 }
@@ -120,8 +128,8 @@ void completeModuleSearchRoots(RuleContext& rules) {
     rules.set(key, QJsonArray::fromStringList(roots));
 }
 
-/// The user's code reads its data itself, so all that can be checked is that the data exists.
-void checkDataOfUserCode(RuleContext& rules) {
+/// Python code reads its data itself, so all that can be checked is that the data exists.
+void checkDataOfPythonCode(RuleContext& rules) {
     const auto hasOwnData = [](const HostSpec& host) { return !host.dataRoot.isEmpty(); };
     if (std::ranges::all_of(rules.hostsOrThisMachine(), hasOwnData)) {
         return;
@@ -146,9 +154,15 @@ void checkWorkload(RuleContext& rules) {
     checkFactoryAndRequirements(rules);
     checkNamedFileExists(rules, "workload.script.path", rules.settings.workload.script.path);
     checkNamedFileExists(rules, "training.init_from", rules.settings.training.initFrom);
-    if (rules.settings.workloadTraits().hasUserCode) {
+    const WorkloadTraits& traits = rules.settings.workloadTraits();
+    if (traits.hasUserCode) {
         completeModuleSearchRoots(rules);
-        checkDataOfUserCode(rules);
+    }
+    if (traits.isPython) {
+        checkDataOfPythonCode(rules);
+    }
+    if (traits.hasPretrainedModel) {
+        checkFineTune(rules);
     }
 }
 

@@ -138,6 +138,12 @@ void RunState::applyEvent(const DataEvent& event, const Origin& /*origin*/) {
     attemptData_[event.host] = event.identity;
 }
 
+void RunState::applyEvent(const ModelRevisionEvent& event, const Origin& origin) {
+    modelRevision = event.revision;
+    addLogEntry(origin,
+                message("model_revision", "All hosts load %1 at the commit %2").arg(event.model).arg(event.revision));
+}
+
 void RunState::applyEvent(const IncidentEvent& event, const Origin& origin) {
     addIncident(event, origin);
 }

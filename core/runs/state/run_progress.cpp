@@ -47,6 +47,9 @@ void RunState::applyEvent(const ReadyEvent& event, const Origin& origin) {
     if (isFirst) {
         Message text = settings().workloadTraits().usesEngine ? message("training", "Training from step %1 to %2")
                                                               : message("training", "The script has started");
+        if (event.totalSteps == 0) {
+            text = message("training", "Training from step %1 until the data ends");
+        }
         addLogEntry(origin, std::move(text).arg(countText(event.step)).arg(countText(event.totalSteps.value_or(0))));
     }
     // A restarted script shows only at its first step which weights it has loaded, and then corrects its start.
@@ -102,6 +105,13 @@ void RunState::applyEvent(const EvaluatedEvent& event, const Origin& origin) {
                             .arg(countText(event.step))
                             .arg(validationMetricsText(evaluation.metrics)));
     evaluations.push_back(std::move(evaluation));
+}
+
+void RunState::applyEvent(const LastStepEvent& event, const Origin& origin) {
+    addLogEntry(origin, event.reason);
+    if (isLastAttemptThatTrained(origin.attempt)) {
+        totalSteps = event.step;
+    }
 }
 
 void RunState::applyEvent(const CheckpointEvent& event, const Origin& origin) {

@@ -88,7 +88,7 @@ public:
     qint64 step = 0;
     qint64 epoch = 0;
     qint64 samples = 0;
-    qint64 totalSteps = 0; ///< It is 0 for a script, whose length is unknown.
+    qint64 totalSteps = 0; ///< It is 0 while the length is unknown, as that of a script or a stream.
     qint64 stepsPerEpoch = 0;
     qint64 epochSamples = 0;
     qint64 parameters = 0;
@@ -97,6 +97,7 @@ public:
     double seconds = 0;      ///< The latest time of any event.
     QString schemaHash;      ///< Identifies the names, shapes and types of the model's tensors.
     QString manifestHash;    ///< Identifies the data.
+    QString modelRevision;   ///< The commit of a pretrained model from the hub.
 
     // All attempts.
     std::vector<LogEntry> eventLog;           ///< In the order of reading, which is not always the order of time.
@@ -150,6 +151,7 @@ private:
     void applyEvent(const ConnectedEvent& event, const Origin& origin);
     void applyEvent(const ReconnectedEvent& event, const Origin& origin);
     void applyEvent(const DataEvent& event, const Origin& origin);
+    void applyEvent(const ModelRevisionEvent& event, const Origin& origin);
     void applyEvent(const IncidentEvent& event, const Origin& origin);
     void applyEvent(const NoticeEvent& event, const Origin& origin);
     void applyEvent(const OutputsEvent& event, const Origin& origin);
@@ -185,6 +187,7 @@ private:
     void applyEvent(const ReadyEvent& event, const Origin& origin);
     void applyEvent(const ProgressEvent& event, const Origin& origin);
     void applyEvent(const EvaluatedEvent& event, const Origin& origin);
+    void applyEvent(const LastStepEvent& event, const Origin& origin);
     void applyEvent(const CheckpointEvent& event, const Origin& origin);
     void applyEvent(const ScriptSavePlacedEvent& event, const Origin& origin);
     void applyEvent(const PatchedEvent& event, const Origin& origin);

@@ -85,6 +85,11 @@ void HostSetup::provideWeights(Agent& agent, HostPlaces& places, const StartingP
         places.resumeFrom = QFileInfo(start.checkpoint()).fileName();
         if (spec_.isRemote()) {
             putFile(agent, start.checkpoint(), places.checkpoints + "/" + places.resumeFrom, onActivity_);
+            // Without this file the ranks can still resume, if they build the same frozen weights.
+            const QFileInfo frozen(attempt_.run.checkpoints() + "/" + start.frozenFile());
+            if (frozen.isFile()) {
+                putFile(agent, frozen.filePath(), places.checkpoints + "/" + frozen.fileName(), onActivity_);
+            }
         }
     } else if (!start.weights().isEmpty()) {
         places.initFrom = attemptFolder() + "/" + QFileInfo(start.weights()).fileName();

@@ -79,8 +79,8 @@ void HostSetup::provideData(Agent& agent, HostPlaces& places) {
 /// Lists and hashes the data: on this machine if it is to be copied, and otherwise on the host.
 LocalFiles::Data HostSetup::describeData(Agent& agent, const QString& root, bool isCopied) {
     const DatasetSettings& dataset = attempt_.settings().workload.dataset;
-    // A built-in model reads only the files of its format, but the user's code may read any file.
-    const std::optional<DataFormat> format = traits().hasUserCode ? std::nullopt : std::optional(dataset.format);
+    // A built-in model reads only the files of its format, but Python code may read any file.
+    const std::optional<DataFormat> format = traits().isPython ? std::nullopt : std::optional(dataset.format);
     if (isCopied) {
         return attempt_.files.data(attempt_.settings(), format, attempt_.access);
     }

@@ -19,6 +19,18 @@ namespace {
 /// The agent limits what one poll carries of each file. A reply that is smaller than this has not met that limit.
 constexpr qsizetype largePollReplyBytes = 1 << 20;
 
+/// Fetches the files of frozen weights that the run directory lacks. A host writes each before the checkpoints that
+/// refer to it, and it must arrive before them too.
+void mirrorFrozenWeights(Agent& agent, const HostCheckpoints& onHost, const QString& folder,
+                         const std::function<void()>& betweenBlocks) {
+    for (const QString& name : onHost.names) {
+        if (isFrozenFileName(name.toStdString()) && !QFileInfo::exists(folder + "/" + name)) {
+            std::filesystem::create_directories(toPath(folder));
+            getCheckpoint(agent, onHost.folder + "/" + name, toPath(folder + "/" + name), {}, betweenBlocks);
+        }
+    }
+}
+
 } // namespace
 
 std::map<QString, int64_t> mirroredSizes(const QString& folder, const QStringList& names) {
@@ -48,6 +60,7 @@ bool appendMirrored(const QString& folder, const QStringList& names, const WithP
 
 void mirrorCheckpoints(Agent& agent, const HostCheckpoints& onHost, const QString& folder, qint64 keepCount,
                        SupervisorJournal& log, const std::function<void()>& betweenBlocks) {
+    mirrorFrozenWeights(agent, onHost, folder, betweenBlocks);
     const std::filesystem::path localFolder = toPath(folder);
     const auto fetch = [&](int64_t step) {
         const QString name = QString::fromStdString(checkpointName(step));

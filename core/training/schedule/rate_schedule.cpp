@@ -12,7 +12,8 @@ double RateSchedule::learningRateAt(int64_t stepsDone, int64_t totalSteps) const
     }
     const int64_t stepsSinceWarmup = stepsDone - warmupSteps;
     const int64_t decaySteps = std::max<int64_t>(1, totalSteps - warmupSteps);
-    const double progress = static_cast<double>(stepsSinceWarmup) / static_cast<double>(decaySteps);
+    // A stream may turn out longer than it has said.
+    const double progress = std::min(1.0, static_cast<double>(stepsSinceWarmup) / static_cast<double>(decaySteps));
     switch (type) {
     case RateScheduleType::Linear:
         return baseLearningRate + (finalLearningRate - baseLearningRate) * progress;
@@ -24,6 +25,7 @@ double RateSchedule::learningRateAt(int64_t stepsDone, int64_t totalSteps) const
         return baseLearningRate * std::pow(gamma, static_cast<double>(drops));
     }
     case RateScheduleType::Constant:
+    case RateScheduleType::Plateau:
         break;
     }
     return baseLearningRate;

@@ -8,11 +8,11 @@
 
 namespace paceline {
 
-/// How the learning rate changes after the warm-up. The last three match PyTorch's LinearLR, CosineAnnealingLR and
-/// StepLR in shape.
-enum class RateScheduleType : uint8_t { Constant, Linear, Cosine, Step };
+/// How the learning rate changes after the warm-up. Linear, Cosine and Step match PyTorch's LinearLR,
+/// CosineAnnealingLR and StepLR in shape. Plateau is constant here, and PyTorch's ReduceLROnPlateau lowers it.
+enum class RateScheduleType : uint8_t { Constant, Linear, Cosine, Step, Plateau };
 constexpr auto spellings(RateScheduleType /*tag*/) {
-    return std::array{"constant", "linear", "cosine", "step"};
+    return std::array{"constant", "linear", "cosine", "step", "plateau"};
 }
 
 /// A linear warm-up, followed by a schedule of the given type. The learning rate is a function of the step alone, so

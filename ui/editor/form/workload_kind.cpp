@@ -8,6 +8,8 @@ QString workloadSelectorKey(WorkloadKind kind) {
         return "workload.model";
     case WorkloadKind::Python:
         return "workload.runtime.workload_factory";
+    case WorkloadKind::FineTune:
+        return "workload.fine_tune";
     case WorkloadKind::Script:
         return "workload.script";
     }

@@ -28,6 +28,9 @@ QString withStarterWorkload(const QString& text, WorkloadKind kind) {
         return withLayersOnOwnLines(text, parseYaml("[{type: flatten}, {type: linear, out_features: 10}]").root);
     case WorkloadKind::Python:
         return withValue(text, {"workload", "runtime", "workload_factory"}, YamlNode::scalar("my_model:Workload"));
+    case WorkloadKind::FineTune:
+        return withValue(text, {"workload", "fine_tune", "model"},
+                         YamlNode::scalar("HuggingFaceTB/SmolLM2-135M-Instruct"));
     case WorkloadKind::Script:
         return withValue(text, {"workload", "script", "path"}, YamlNode::scalar("train.py"));
     }

@@ -278,11 +278,13 @@ def poll(context: Context, request: PollRequest) -> PollReply:
         if block := files.read_block(folder / name, offset):
             appended.append(AppendedBytes(name=name, length=len(block)))
             blocks.append(block)
-    checkpoints = [path.name for path in folder.glob("checkpoints/step-*")]
+    # Frozen weights are written before the checkpoints that need them, and listed last, so that none is missed.
+    best_file = folder / "best.json"
+    best_step = json.loads(best_file.read_text())["step"] if best_file.exists() else None
+    checkpoints = [path.name for kind in ("step", "frozen") for path in folder.glob(f"checkpoints/{kind}-*")]
     has_relay = "relay" in request and private_network.hold_folder(request["relay"]).relay_pid() is not None
     reply: PollReply = {"status": status, "checkpoints": checkpoints, "appended": appended, "has_relay": has_relay}
-    best_file = folder / "best.json"
-    if best_file.exists():
-        reply["best_step"] = json.loads(best_file.read_text())["step"]
+    if best_step is not None:
+        reply["best_step"] = best_step
     context.reply_payload = b"".join(blocks)
     return reply

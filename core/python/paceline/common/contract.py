@@ -19,6 +19,38 @@ class ModelSettings(_ModelSettings, total=False):
     layers: list[dict[str, Any]]
 
 
+FineTuneTask = Literal["auto", "causal_lm", "classification"]
+
+
+FineTuneMethod = Literal["lora", "full"]
+
+
+Precision = Literal["fp32", "bf16", "fp16"]
+
+
+class _FineTuneSettings(TypedDict):
+    task: FineTuneTask
+    method: FineTuneMethod
+    rank: int
+    dropout: float
+    max_length: int
+    gradient_checkpointing: bool
+    dtype: Precision | Literal["auto"]
+    trust_remote_code: bool
+    max_new_tokens: int
+
+
+class FineTuneSettings(_FineTuneSettings, total=False):
+    model: str
+    revision: str
+    alpha: float
+    target_modules: list[str]
+    chat_template: str
+    text_column: str
+    label_column: str
+    prompts: list[str]
+
+
 class RuntimeSettings(TypedDict, total=False):
     workload_factory: str
     workload_config: str
@@ -92,11 +124,12 @@ class _WorkloadSettings(TypedDict):
 
 
 class WorkloadSettings(_WorkloadSettings, total=False):
+    fine_tune: FineTuneSettings
     runtime: RuntimeSettings
     script: ScriptSettings
 
 
-RateScheduleType = Literal["constant", "linear", "cosine", "step"]
+RateScheduleType = Literal["constant", "linear", "cosine", "step", "plateau"]
 
 
 class _SchedulerSettings(TypedDict):
@@ -104,6 +137,7 @@ class _SchedulerSettings(TypedDict):
     warmup_steps: int
     eta_min: float
     gamma: float
+    patience: int
 
 
 class SchedulerSettings(_SchedulerSettings, total=False):
@@ -124,7 +158,7 @@ class OptimizerSettings(TypedDict):
     amsgrad: bool
 
 
-Precision = Literal["fp32", "bf16", "fp16"]
+FrozenWeights = Literal["store", "rebuild"]
 
 
 BestMode = Literal["auto", "min", "max"]
@@ -148,6 +182,7 @@ class _TrainingSettings(TypedDict):
     checkpoint_every_minutes: float | Literal["auto"]
     checkpoint_in_background: bool
     keep_checkpoints: int
+    frozen_weights: FrozenWeights
     best_metric: str
     best_mode: BestMode
 
@@ -159,6 +194,8 @@ class TrainingSettings(_TrainingSettings, total=False):
     global_batch_size: int
     init_from: str
     batches_per_epoch: int
+    eval_every_steps: int
+    patience: int
     checkpoint_every_steps: int
 
 
@@ -357,6 +394,7 @@ class _Layout(TypedDict):
 class Layout(_Layout, total=False):
     precision: Precision
     first_lr: float
+    first_precision: Precision
     model_parallel: ParallelSpec
 
 
@@ -399,6 +437,7 @@ class LaunchStart(_LaunchStart, total=False):
     position: ArtifactPosition
     train_seconds: float
     best: Score
+    validations_since_best: int
 
 
 class _LaunchSpec(TypedDict):
@@ -437,6 +476,8 @@ class LaunchSpec(_LaunchSpec, total=False):
     data_root: str
     copies_data: bool
     data_order: str
+    model_folder: str
+    model_revision: str
     start: LaunchStart
     resume_from: str
     init_from: str
@@ -635,6 +676,53 @@ class ScriptSavedEvent(TypedDict):
     type: Literal["saved"]
     step: int
     weights: str
+
+
+class _MediaEvent(TypedDict):
+    type: Literal["media"]
+    name: str
+    step: int
+
+
+class MediaEvent(_MediaEvent, total=False):
+    text: str
+    png: str
+
+
+class _FineTuneConfig(TypedDict):
+    settings: FineTuneSettings
+    model_folder: str
+    model_revision: str
+    data_root: str
+    seed: int
+    precision: Precision
+
+
+class FineTuneConfig(_FineTuneConfig, total=False):
+    validation_fraction: float
+
+
+class PreviewSpan(TypedDict):
+    text: str
+    is_trained: bool
+    is_cut_off: bool
+
+
+class PreviewRecord(TypedDict):
+    place: str
+    spans: list[PreviewSpan]
+    label: str
+    tokens: int
+    trained_tokens: int
+
+
+class RecordsPreview(TypedDict):
+    format: str
+    records: list[PreviewRecord]
+    record_count: int
+    lengths: list[int]
+    labels: list[str]
+    notes: list[Message]
 
 
 class AgentHello(TypedDict):

@@ -1,4 +1,4 @@
-"""Reads a file that torch.save wrote, for `training.init_from`.
+"""Reads a file that torch.save wrote, for `training.init_from` and for exports.
 
 The engine calls these functions from weights_reader.cpp. It reads safetensors files by itself.
 """
@@ -13,6 +13,7 @@ from typing import Any
 import torch
 
 from paceline.common.failure import Failure
+from paceline.rank.workload import frozen
 
 # The dtypes that the engine can store in a checkpoint.
 STORED_TYPES = {
@@ -58,3 +59,25 @@ def read_metadata(path: str) -> Any:
             return json.loads(archive.read("archive/metadata.json"))
     except (OSError, ValueError, KeyError, zipfile.BadZipFile):
         return None
+
+
+def load_exported_weights(model: Any, path: str) -> None:
+    """Loads a file of `export --as model`. Raises a Failure unless the model has built those that it leaves out."""
+    state = model.state_dict()
+    weights = load_state_dict(path)
+    left_out = frozen.checksums_in(read_metadata(path) or {})
+    own_shapes = {name: value.shape for name, value in state.items() if isinstance(value, torch.Tensor)}
+    shapes = {name: own_shapes.get(name) for name in left_out}
+    shapes.update((name, tensor.shape) for name, tensor in weights.items())
+    for name in sorted(own_shapes.keys() | shapes.keys()):
+        if own_shapes.get(name) is None or own_shapes[name] != shapes.get(name):
+            text = "The workload now builds another model than the run trained: %1 differs. Restore its files."
+            raise Failure("schema_mismatch", text, name)
+    for name, checksum in left_out.items():
+        if frozen.checksum(state[name]) != checksum:
+            text = (
+                "The frozen weight %1 is not the one that the run trained with, and the run doesn't store it. Put the "
+                "pretrained model back as it was."
+            )
+            raise Failure("frozen_differs", text, name)
+    model.load_state_dict(weights, strict=False)

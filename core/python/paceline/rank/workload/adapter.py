@@ -21,11 +21,12 @@ import paceline
 from paceline.common.contract import HotPatch, LaunchSpec, Message
 from paceline.common.failure import MAX_NAMES_LENGTH, Failure
 from paceline.common.metrics import metric_name, scalar
-from paceline.rank.workload import checks, model_changes, rollback, sample_check, saved_state, torch_optimizer
+from paceline.rank.workload import checks, model_changes, notes, rollback, sample_check, saved_state, torch_optimizer
 from paceline.rank.workload.config import changed_entries, read_workload_config
-from paceline.rank.workload.factory import WorkloadFactory, one_rank_first
+from paceline.rank.workload.factory import WorkloadFactory, factory_for, one_rank_first
 from paceline.rank.workload.loader import Loader
 from paceline.rank.workload.randomness import get_random_state, preserve_random_state, seed_everything, set_random_state
+from paceline.rank.workload.rollback import dry_run
 from paceline.rank.workload.splitting import SplitTest
 from paceline.rank.workload.validation import Means, Validation, ValidationResults
 
@@ -72,11 +73,7 @@ class WorkloadAdapter:
         self.device = torch.device(launch["device"])
         self.logged: dict[str, Any] = {}  # What the workload has passed to paceline.log().
         paceline._sink = self.log
-        factory = WorkloadFactory(
-            target=settings["workload"]["runtime"]["workload_factory"],
-            config=read_workload_config(settings),
-            seed=int(self.training["seed"]),
-        )
+        factory = factory_for(launch)
         self.build(factory)
         self.place_model()
         seed_everything(factory.seed + rank + 1)  # All ranks have built the same, and from here on they differ.
@@ -87,7 +84,8 @@ class WorkloadAdapter:
             self.workload = factory.build_workload()
             self.loader = Loader(factory, self.workload, self.training["loader_workers"], self.device)
         open_loaders.append(self.loader)
-        self.initial_config = repr(factory.config)
+        self.workload_config = read_workload_config(self.launch["settings"])  # Hot patches change it.
+        self.initial_config = repr(self.workload_config)
         self.notes = checks.check_methods(self.workload, self.loader.datasets["train"])  # Warnings for the user.
         seed_everything(factory.seed)
         self.model = checks.prepare_model(self.workload.model(), self.replica_count())
@@ -138,23 +136,25 @@ class WorkloadAdapter:
 
     def take_notes(self) -> list[Message]:
         """Returns the warnings that the user hasn't seen yet."""
-        notes = self.notes
+        taken = self.notes + notes.pending
         self.notes = []
+        notes.pending.clear()
         if self.backward_passes:
-            notes += self.model_changes.take_lost_hook_warnings()
+            taken += self.model_changes.take_lost_hook_warnings()
         if self.validation.loss_failure and not self.has_reported_loss_failure:
             self.has_reported_loss_failure = True
-            notes.append(self.validation.loss_failure)
-        return [note.message for note in notes]
+            taken.append(self.validation.loss_failure)
+        return [note.message for note in taken]
 
     def offer_patch(self, patch_json: str) -> bool:
         """Applies a hot patch. Returns False, with nothing changed, if the workload declines its new config."""
         patch: HotPatch = json.loads(patch_json)
         config = read_workload_config(patch["settings"])
-        if changed := changed_entries(self.loader.factory.config, config):
+        if changed := changed_entries(self.workload_config, config):
             is_accepted = hasattr(self.workload, "apply_patch") and self.workload.apply_patch(changed)
             if not is_accepted:
                 return False
+            self.workload_config = config
             self.loader.change_factory(dataclasses.replace(self.loader.factory, config=config))
         if self.optimizer:
             self.optimizer.apply_settings(patch["settings"]["training"], patch["changes"])
@@ -260,7 +260,8 @@ class WorkloadAdapter:
         self.batch = None
         precision = self.layout.get("precision") or self.training["precision"]
         test = SplitTest(self.workload, self.model, self.device, self.validation.find_workload_state(), precision)
-        obstacle = test.run(self.loader.datasets["train"], indices, chunk_size)
+        with dry_run():
+            obstacle = test.run(self.loader.datasets["train"], indices, chunk_size)
         self.logged = {}
         return obstacle.message if obstacle else None
 
@@ -354,6 +355,7 @@ class WorkloadAdapter:
 
     def begin_dry_run(self) -> None:
         """Saves the workload's state and the weights, so that end_dry_run() can restore them."""
+        self.dry_run.enter_context(dry_run())
         self.dry_run.enter_context(self.validation.find_workload_state().preserve())
         self.dry_run.enter_context(rollback.preserve_weights([parameter for _, parameter in self.parameters()]))
 

@@ -20,10 +20,15 @@ from paceline.rank.workload.factory import REQUIRED_METHODS
 
 OPTIONAL_METHODS = (
     "collate",
+    "sampler",
+    "batch_sampler",
+    "sample_lengths",
     "optimizer",
     "scheduler",
     "evaluate",
     "evaluate_split",
+    "log_samples",
+    "export",
     "apply_patch",
     "state_dict",
     "load_state_dict",

@@ -36,7 +36,7 @@ def decode_tags(value: Any) -> Any:
 
 
 def read_workload_config(settings: Settings) -> dict[Any, Any]:
-    text = settings["workload"]["runtime"].get("workload_config", "{}")
+    text = settings["workload"].get("runtime", {}).get("workload_config", "{}")
     return dict(decode_tags(json.loads(text)))
 
 

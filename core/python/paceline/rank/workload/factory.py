@@ -13,11 +13,14 @@ from typing import Any
 
 import torch
 
+from paceline.common.contract import FineTuneConfig, LaunchSpec
 from paceline.common.failure import Failure
+from paceline.rank.workload.config import read_workload_config
 from paceline.rank.workload.randomness import seed_everything
 
 REQUIRED_METHODS = ("model", "dataset", "loss")
 SPLITS = ("train", "validation")
+FINE_TUNE_TARGET = "paceline.fine_tune.workload:FineTune"  # Its config is a FineTuneConfig.
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,26 @@ class WorkloadFactory:
         if split == "train" and len(dataset) == 0:
             raise Failure("bad_dataset", "dataset('train') has no samples. Check where it looks for its files.")
         return dataset
+
+
+def factory_for(launch: LaunchSpec) -> WorkloadFactory:
+    """Returns the factory of the user's workload, or of the one that comes with Paceline."""
+    settings = launch["settings"]
+    workload = settings["workload"]
+    seed = int(settings["training"]["seed"])
+    if "model_folder" not in launch:
+        return WorkloadFactory(workload["runtime"]["workload_factory"], read_workload_config(settings), seed)
+    config = FineTuneConfig(
+        settings=workload["fine_tune"],
+        model_folder=launch["model_folder"],
+        model_revision=launch.get("model_revision", ""),
+        data_root=launch["data_root"],
+        seed=seed,
+        precision=launch["layout"]["first_precision"],
+    )
+    if "validation_fraction" in workload["dataset"]:
+        config["validation_fraction"] = workload["dataset"]["validation_fraction"]
+    return WorkloadFactory(FINE_TUNE_TARGET, dict(config), seed)
 
 
 def is_map_style(dataset: Any) -> bool:

@@ -22,6 +22,7 @@ from typing import Any
 
 import torch
 
+import paceline
 from paceline.rank.workload.model_changes import hook_tables
 
 MUTABLE_COLLECTIONS = (list, dict, set, OrderedDict, defaultdict, deque)
@@ -193,3 +194,14 @@ def ignore_mode_changes() -> Iterator[None]:
         yield
     finally:
         torch.nn.Module.train = original_train
+
+
+@contextlib.contextmanager
+def dry_run() -> Iterator[None]:
+    """Within the block, the workload's code can't end the run, or log a text or an image."""
+    was_dry_run = paceline._is_dry_run
+    paceline._is_dry_run = True
+    try:
+        yield
+    finally:
+        paceline._is_dry_run = was_dry_run

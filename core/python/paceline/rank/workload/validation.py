@@ -21,7 +21,7 @@ from paceline.rank.workload import saved_state
 from paceline.rank.workload.batches import clone_batch
 from paceline.rank.workload.checks import parse_loss_result
 from paceline.rank.workload.read_only import read_only
-from paceline.rank.workload.rollback import WorkloadState, ignore_mode_changes
+from paceline.rank.workload.rollback import WorkloadState, dry_run, ignore_mode_changes
 
 # Maps a metric's name to its mean, and to the total weight that the mean was taken over.
 Means = Dict[str, Tuple[float, float]]
@@ -188,7 +188,8 @@ class Validation:
         if not self.workload_state:
             self.workload_state = self.find_workload_state()
         try:
-            with self.workload_state.preserve(), read_only(self.workload_state.parameters), ignore_mode_changes():
+            state = self.workload_state
+            with dry_run(), state.preserve(), read_only(state.parameters), ignore_mode_changes():
                 yield
         finally:
             self.take_logged()
