@@ -7,12 +7,16 @@ in, and `probe` runs a torchrun script and records its steps.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["current_step", "finish_run", "log"]
+if TYPE_CHECKING:
+    from paceline.common.media import MediaLog
+
+__all__ = ["current_step", "finish_run", "log", "log_image", "log_text"]
 
 # A rank sets these. `_sink` receives the calls of log().
 _sink: Callable[[str, Any], None] | None = None
+_media: MediaLog | None = None
 _step = 0
 _is_dry_run = False  # The workload's code is only being tried, so what it asks of this module must have no effect.
 _finish_reason: str | None = None
@@ -34,6 +38,25 @@ def log(name: str, value: Any) -> None:
     """
     if _sink is not None:
         _sink(name, value)
+
+
+def log_text(name: str, text: str) -> None:
+    """Records a text at the current step, such as a generated sample. Monitor and reports show it as plain text.
+
+    Any rank may call it. It never raises, and outside a Paceline run it does nothing.
+    """
+    if _media is not None and not _is_dry_run:
+        _media.log_text(name, text)
+
+
+def log_image(name: str, image: Any) -> None:
+    """Records an image at the current step, as log_text() records a text.
+
+    `image` is a PIL image, a Matplotlib figure, or a tensor or array as HW, CHW or HWC. Floats range from 0 to 1, and
+    integers from 0 to 255. For a tensor on a GPU, the call waits for that GPU.
+    """
+    if _media is not None and not _is_dry_run:
+        _media.log_image(name, image)
 
 
 def finish_run(reason: str = "") -> None:

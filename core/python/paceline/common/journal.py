@@ -26,6 +26,7 @@ Event = Union[
     contract.ReadyEvent,
     contract.DisconnectedEvent,
     contract.PeersTestedEvent,
+    contract.MediaEvent,
     contract.WarningEvent,
     contract.ErrorEvent,
     contract.TrialEvent,

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 import paceline
+from paceline.common.media import MediaLog
 from paceline.common.patching import after_import, wrap
 from paceline.probe.cycles import patch_cycle
 from paceline.probe.loaders import LoaderHooks
@@ -32,7 +33,9 @@ class Hooks:
         self.is_in_backward = False
 
     def install(self) -> None:
+        writer = self.watcher.writer
         paceline._sink = self.watcher.log
+        paceline._media = MediaLog(writer.write_event, self.watcher.current_step, writer.rank, writer.world_size)
         patch_cycle(self.watcher)
         patches: dict[str, Callable[[Any], None]] = {
             "torch": self.patch_torch,

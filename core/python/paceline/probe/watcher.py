@@ -127,7 +127,7 @@ class Watcher:
 
     @guarded
     def log(self, name: str, value: Any) -> None:
-        """Records a metric from paceline.log() or TensorBoard, at the step that is under way or has just ended."""
+        """Records a metric from paceline.log() or TensorBoard."""
         try:
             number = scalar(name, value) if self.torch and isinstance(value, self.torch.Tensor) else float(value)
         except Exception:
@@ -136,8 +136,11 @@ class Watcher:
         name = metric_name(name)
         if PER_OPTIMIZER_METRIC.fullmatch(name):
             name = f"custom/{name}"
-        step = self.steps.number + 1 if self.is_mid_step else self.steps.number
-        self.writer.add_scalar(name, step, number)
+        self.writer.add_scalar(name, self.current_step(), number)
+
+    def current_step(self) -> int:
+        """Returns the step that is under way or has just ended."""
+        return self.steps.number + 1 if self.is_mid_step else self.steps.number
 
     @guarded
     def before_save(self) -> None:

@@ -17,10 +17,12 @@ import sys
 import traceback
 from pathlib import Path
 
+import paceline
 from paceline.common import memory, network, socket_folder
 from paceline.common.contract import ErrorEvent, LaunchSpec, Layout, ListeningEvent, Message, RankLayout
 from paceline.common.failure import Failure, known_failure, summarize_error
 from paceline.common.journal import append_event
+from paceline.common.media import MediaLog
 from paceline.environment.toolchain import load_engine
 
 
@@ -92,7 +94,9 @@ def train(launch_file: Path, launch: LaunchSpec, rank: int, incarnation: int) ->
         launch["hardware"] = describe_hardware(this_rank)
         launch["file"] = str(launch_file)
         engine = engine_module.Rank(launch, rank, str(journal))
-        succeeded = engine.train(Rendezvous(launch_file, launch, rank, incarnation, listener, engine))
+        rendezvous = Rendezvous(launch_file, launch, rank, incarnation, listener, engine)
+        paceline._media = MediaLog(rendezvous.record, paceline.current_step, rank, len(launch["layout"]["ranks"]))
+        succeeded = engine.train(rendezvous)
         engine.flush()
     except Exception as error:
         traceback.print_exc()
