@@ -72,7 +72,8 @@ use_python_tools() {
     fi
 }
 
-# After use_python_tools. Exports PACELINE_TEST_TRAINERS, a folder with the training libraries that the probe is tested on.
+# After use_python_tools. Exports PACELINE_TEST_TRAINERS, a folder with the libraries that fine-tuning needs, and
+# those that the probe is tested on.
 # They depend on PyTorch, and `pip install --target` ignores what the environment has. So pip first lists what is missing.
 use_training_libraries() {
     local pins="$root/packaging/requirements-trainers.txt" torch missing
@@ -91,6 +92,26 @@ for package in json.load(sys.stdin)["install"]:
         xargs -r "$python" -m pip install -q --no-deps --target "$PACELINE_TEST_TRAINERS.part" <<<"$missing"
         mv "$PACELINE_TEST_TRAINERS.part" "$PACELINE_TEST_TRAINERS"
     fi
+}
+
+# After use_training_libraries. Exports PACELINE_TEST_MODEL, the folder of the one real model that tests fine-tune.
+# If the hub can't be reached, those tests are skipped.
+use_real_model() {
+    local name=HuggingFaceTB/SmolLM2-135M-Instruct commit=12fd25f77366fa6b3b4b768ec3050bf629380bac
+    local folder="$data/tools/model-$commit"
+    if [[ ! -d $folder ]]; then
+        say "Downloading $name into $folder"
+        if ! PYTHONPATH=$PACELINE_TEST_TRAINERS "$python" -c '
+import sys, huggingface_hub
+name, commit, folder = sys.argv[1:]
+for file in "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors":
+    huggingface_hub.hf_hub_download(name, file, revision=commit, local_dir=folder)' "$name" "$commit" "$folder.part"; then
+            say "The download has failed, so the tests on the real model will be skipped"
+            return
+        fi
+        mv "$folder.part" "$folder"
+    fi
+    export PACELINE_TEST_MODEL=$folder
 }
 
 # run_tests [TEST]... -- [OPTION]...

@@ -12,8 +12,9 @@ if has_apt; then
         man-db desktop-file-utils appstream dpkg-dev file x11-utils chromium poppler-utils cmark-gfm
 fi
 use_python_tools
+use_training_libraries
 if (($# > 0)); then
-    use_training_libraries
+    use_real_model
 fi
 
 cd "$root"

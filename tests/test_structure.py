@@ -139,6 +139,7 @@ def test_python_subpackages_import_only_what_they_may():
     # A rank loads the engine with the toolchain. The agent describes the project, and reads the environment's report.
     allowed = {"rank": {"environment"}, "agent": {"environment", "project"}, "startup": {"project"}}
     allowed["selftest"] = {"agent", "environment", "rank"}  # It starts ranks as the agent would.
+    allowed["fine_tune"] = {"rank"}
     subpackages = {path.name for path in package.iterdir() if path.is_dir()}
     for path in package.glob("*/**/*.py"):
         own = path.relative_to(package).parts[0]

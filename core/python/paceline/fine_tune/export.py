@@ -1,0 +1,52 @@
+"""Writes the trained model as a folder that peft or transformers opens."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import peft
+
+from paceline.common.failure import Failure
+from paceline.fine_tune.causal_lm import stop_ids
+from paceline.fine_tune.chat import ChatTemplate
+from paceline.fine_tune.model import CLASSES_BUFFER, base_of
+from paceline.fine_tune.pretrained import Pretrained
+
+
+def write_folder(model: Any, pretrained: Pretrained, folder: str, merge: bool) -> None:
+    """Merging changes `model` itself."""
+    base = base_of(model)
+    is_classifier = hasattr(model, CLASSES_BUFFER)
+    # The files name the model as the user does, not by the folder in which this host has it.
+    base.name_or_path = pretrained.name
+    base.config.name_or_path = pretrained.name
+    if isinstance(model, peft.PeftModel) and not merge:
+        write_adapter(model, pretrained, folder, is_classifier)
+    else:
+        write_whole_model(model, pretrained, folder, is_classifier)
+    for option in ("is_local", "local_files_only"):
+        pretrained.tokenizer.init_kwargs.pop(option, None)
+    pretrained.tokenizer.save_pretrained(folder)
+
+
+def write_adapter(model: Any, pretrained: Pretrained, folder: str, is_classifier: bool) -> None:
+    lora = model.active_peft_config
+    lora.base_model_name_or_path = pretrained.name
+    lora.revision = pretrained.revision or None
+    # Left to decide this by itself, peft asks the hub whether the vocabulary has changed. It never does.
+    model.save_pretrained(folder, save_embedding_layers=False)
+    if is_classifier:  # An adapter's own files have no place for the classes.
+        base_of(model).config.save_pretrained(folder)
+
+
+def write_whole_model(model: Any, pretrained: Pretrained, folder: str, is_classifier: bool) -> None:
+    if isinstance(model, peft.PeftModel):
+        dtype = base_of(model).get_input_embeddings().weight.dtype
+        model = model.merge_and_unload().to(dtype)
+    if not is_classifier:
+        with contextlib.suppress(Failure):  # A model for plain text needs no chat template.
+            stops = stop_ids(model, pretrained, ChatTemplate(pretrained).end_of_turn)
+            model.generation_config.eos_token_id = stops if len(stops) > 1 else stops[0]
+    weights = {name: tensor for name, tensor in model.state_dict().items() if name != CLASSES_BUFFER}
+    model.save_pretrained(folder, state_dict=weights)
