@@ -257,6 +257,8 @@ QStringList ChartBuilder::valueNotes(ChartKind kind, const ChartSpec& spec, bool
         notes << (divergenceIsOfWeights(*run) ? tr("weights") : tr("gradients"));
     } else if (run != nullptr && kind == ChartKind::Throughput && run->state().mostRanks > 1) {
         notes << (hasBands ? tr("samples/s per rank") : tr("samples/s; grey is the total"));
+    } else if (run != nullptr && kind == ChartKind::TokenThroughput && run->state().mostRanks > 1) {
+        notes << (hasBands ? tr("tokens/s per rank") : tr("tokens/s; grey is the total"));
     } else if (!spec.note.isEmpty()) {
         notes << spec.note;
     }

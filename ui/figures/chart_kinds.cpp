@@ -22,6 +22,9 @@ QStringList customMetrics(const RunData& data) {
         const bool isBuiltInRankMetric = builtInForRanks.contains(name) && data.series(name).empty();
         return builtInForRun.contains(name) || isBuiltInRankMetric;
     });
+    if (countsTokens(data)) {
+        names.removeOne("tokens_per_second");
+    }
     return names;
 }
 
@@ -48,6 +51,7 @@ public:
         static constexpr auto rows = std::to_array<Row>({
             {QT_TR_NOOP("Throughput"), QT_TR_NOOP("samples/s"), "samples_per_second", Ranks},
             {QT_TR_NOOP("Total throughput"), QT_TR_NOOP("samples/s"), "samples_per_second"},
+            {QT_TR_NOOP("Token throughput"), QT_TR_NOOP("tokens/s"), "tokens_per_second", Ranks},
             {QT_TR_NOOP("Loss"), "", "loss"},
             {QT_TR_NOOP("Divergence"), "", "divergence", Ranks},
             {QT_TR_NOOP("Validation accuracy"), "", "val_accuracy", Run, Percent},
@@ -113,6 +117,14 @@ private:
             charts += recordedCharts(runs, {TotalThroughput});
         } else if (isSelfTuning(*runs.front())) {
             charts.append({Shares});
+        }
+        // Samples differ in length, so tokens say more about the speed, and take the first place.
+        const auto hasTokens = [](const RunData* run) { return countsTokens(*run); };
+        if (std::ranges::any_of(runs, hasTokens)) {
+            charts.append({TokenThroughput});
+        }
+        if (std::ranges::all_of(runs, hasTokens)) {
+            std::swap(charts.first(), charts.last());
         }
         return charts;
     }

@@ -16,6 +16,7 @@ constexpr int maxChartLines = 8;
 enum class ChartKind : uint8_t {
     Throughput,
     TotalThroughput,
+    TokenThroughput,
     Loss,
     Divergence,
     Accuracy,

@@ -127,7 +127,8 @@ private:
             }
             return;
         }
-        if (spec_.metric == "samples_per_second" && rankCount > 1) {
+        const bool isSpeed = spec_.metric == "samples_per_second" || spec_.metric == "tokens_per_second";
+        if (isSpeed && rankCount > 1) {
             addLine(run, run.series(spec_.metric), {.label = tr("all"), .colour = "muted"});
         }
         for (int rank = 0; rank < rankCount; ++rank) {

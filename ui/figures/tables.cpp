@@ -87,6 +87,14 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
                            bytesText(rank.state->residentBytes), stateText(stateName)});
         table.tones << rankStateTone(stateName);
     }
+    if (countsTokens(data)) {
+        constexpr qsizetype tokensColumn = 2;
+        table.headings.insert(tokensColumn, tr("Tokens/s"));
+        table.alignment.insert(tokensColumn, 'r');
+        for (qsizetype row = 0; row < table.rows.size(); ++row) {
+            table.rows[row].insert(tokensColumn, countText(summary.ranks[static_cast<size_t>(row)].tokensPerSecond));
+        }
+    }
     if (hasGpuRank(data)) {
         insertGpuColumns(table, data);
     }

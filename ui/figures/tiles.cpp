@@ -32,6 +32,8 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
 
     if (summary.secondsWithoutProgress) {
         tiles << Tile{tr("No progress for"), durationText(summary.secondsWithoutProgress)};
+    } else if (summary.tokensPerSecond) {
+        tiles << Tile{tr("Throughput"), countText(summary.tokensPerSecond), tr("tokens/s")};
     } else {
         const Figure speed = isOver(state.stage()) ? summary.averageSamplesPerSecond : summary.samplesPerSecond;
         tiles << Tile{tr("Throughput"), countText(speed), tr("samples/s")};
@@ -100,10 +102,11 @@ Tile Figures::localStepsTile(const Summary& summary) {
     return tile;
 }
 
-/// Shows the time left while that can be known, and else the time trained. A script's length is never known.
+/// Shows the time left while that can be known, and else the time trained. A script's or a stream's length isn't known.
 Tile Figures::timeTile(const RunData& data, const Summary& summary) {
     const QString label = summary.epochs > 0 ? tr("Epoch %1 of %2").arg(summary.epoch).arg(summary.epochs) : tr("Time");
-    if (isOver(data.state().stage()) || !data.settings().workloadTraits().usesEngine) {
+    const bool trainsOnStream = data.state().totalSteps == 0 && data.state().step > 0;
+    if (isOver(data.state().stage()) || trainsOnStream || !data.settings().workloadTraits().usesEngine) {
         return {label, durationText(data.state().trainSeconds), tr("trained")};
     }
     return {label, durationText(summary.secondsLeft), tr("left")};

@@ -23,21 +23,26 @@ DetailTabs::DetailTabs(const Theme& theme, const NoticeActions& actions)
       guard_(new TableView(theme, tr("Guard"), "guardTable", 1)),
       hosts_(new TableView(theme, tr("Hosts"), "hostTable", 1)),
       checkpoints_(new TableView(theme, tr("Checkpoints"), "checkpointTable", 4)), logs_(new LogPane(theme)),
-      diagnoses_(new QScrollArea), diagnosisList_(new QVBoxLayout) {
+      media_(new MediaPane(theme)), diagnoses_(new QScrollArea), diagnosisList_(new QVBoxLayout) {
     setUpDiagnosisTab();
     caption_->setObjectName("detailCaption");
     tabs_->setObjectName("detailTabs");
-    tabs_->setCornerWidget(caption_);
-    for (QWidget* page :
-         std::initializer_list<QWidget*>{ranks_, diagnoses_, time_, events_, guard_, logs_, hosts_, checkpoints_}) {
+    auto* corner = new QWidget;
+    corner->setLayout(makeRow({}, {caption_, media_->filters()}));
+    corner->layout()->setContentsMargins({});
+    tabs_->setCornerWidget(corner);
+    for (QWidget* page : std::initializer_list<QWidget*>{ranks_, media_, diagnoses_, time_, events_, guard_, logs_,
+                                                         hosts_, checkpoints_}) {
         tabs_->addTab(page, page->accessibleName());
         page->setMinimumHeight(84);
     }
+    tabs_->setTabVisible(tabs_->indexOf(media_), false);
     QVBoxLayout* layout = makeCard(this);
     layout->setContentsMargins(16, 0, 16, 4);
     layout->addWidget(tabs_);
 
     connect(tabs_, &QTabWidget::currentChanged, this, &DetailTabs::refreshCurrentTab);
+    connect(tabs_, &QTabWidget::currentChanged, this, [this] { Q_EMIT mediaShown(tabs_->currentWidget() == media_); });
     connect(ranks_, &QTableWidget::itemSelectionChanged, this, [this] {
         const QModelIndexList rows = ranks_->selectionModel()->selectedRows();
         Q_EMIT rankSelected(rows.isEmpty() ? std::nullopt : std::optional(rows.first().row()));
@@ -76,7 +81,24 @@ void DetailTabs::display(const OpenRun* run) {
     if (tabs_->tabText(diagnosisTab) != title) {
         tabs_->setTabText(diagnosisTab, title);
     }
+    refreshMediaTab();
     refreshCurrentTab();
+}
+
+void DetailTabs::refreshMediaTab() {
+    media_->display(run_ != nullptr ? &run_->data() : nullptr);
+    const int tab = tabs_->indexOf(media_);
+    if (tabs_->tabText(tab) == media_->title()) {
+        return;
+    }
+    const bool hasMedia = !media_->title().isEmpty();
+    if (!hasMedia && tabs_->currentIndex() == tab) {
+        tabs_->setCurrentWidget(ranks_);
+    }
+    if (tabs_->isTabVisible(tab) != hasMedia) {
+        tabs_->setTabVisible(tab, hasMedia);
+    }
+    tabs_->setTabText(tab, media_->title());
 }
 
 void DetailTabs::showLog(int rank) {
@@ -108,6 +130,7 @@ void DetailTabs::selectBreakdownRow(std::optional<int> rank) {
 void DetailTabs::refreshCurrentTab() {
     const QWidget* current = tabs_->currentWidget();
     caption_->setText(current == time_ ? breakdownCaption() : QString());
+    media_->filters()->setVisible(current == media_);
     if (run_ == nullptr) {
         return;
     }
@@ -126,7 +149,7 @@ void DetailTabs::refreshCurrentTab() {
         hosts_->display(Figures::hosts(data));
     } else if (current == checkpoints_) {
         checkpoints_->display(Figures::checkpoints(data));
-    } else {
+    } else if (current == logs_) {
         logs_->display(&data);
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/monitor/log_pane.h"
+#include "ui/monitor/media_pane.h"
 #include "ui/monitor/run_notice.h"
 #include "ui/widgets/table_view.h"
 
@@ -10,7 +11,8 @@ class QVBoxLayout;
 
 namespace paceline {
 
-/// The tabs under the timeline, with a run's tables, diagnoses and logs. Only the tab in view is kept up to date.
+/// The tabs under the timeline, with a run's tables, texts, images, diagnoses and logs. Only the tab in view is kept up
+/// to date.
 class DetailTabs : public QWidget {
     Q_OBJECT
 
@@ -32,9 +34,12 @@ public:
 Q_SIGNALS:
     /// The user has selected a row in the Ranks tab, or cleared the selection.
     void rankSelected(std::optional<int> rank);
+    /// The tab with texts and images has come into view, or has left it. It needs more height than the others.
+    void mediaShown(bool isShown);
 
 private:
     void setUpDiagnosisTab();
+    void refreshMediaTab();
     void refreshCurrentTab();
     [[nodiscard]] QString breakdownCaption() const;
     void showGuardChanges();
@@ -52,6 +57,7 @@ private:
     TableView* hosts_;
     TableView* checkpoints_;
     LogPane* logs_;
+    MediaPane* media_; ///< The tab is hidden until the run has logged a text or an image.
     QScrollArea* diagnoses_;
     QVBoxLayout* diagnosisList_;
     QList<Banner*> diagnosisBanners_; ///< They are reused, and those that aren't needed are hidden.

@@ -70,6 +70,7 @@ void MonitorPage::bindNoticeActions(RunActions& actions) {
     };
     noticeActions_.configure = [this] { Q_EMIT configureRequested(); };
     noticeActions_.showInTimeline = [this](const Diagnosis& diagnosis) {
+        makeRoomForMedia(false);
         timeline_->view().reveal({diagnosis.from, diagnosis.to}, diagnosis.rank);
         details_->selectBreakdownRow(diagnosis.rank);
     };
@@ -92,6 +93,7 @@ void MonitorPage::connectWidgets(RunActions& actions) {
     connect(runs_, &RunTabs::switched, this, &MonitorPage::showCurrentRun);
     connect(overlay_, &QCheckBox::toggled, this, &MonitorPage::refreshCharts);
     connect(details_, &DetailTabs::rankSelected, charts_, &ChartRow::pinRank);
+    connect(details_, &DetailTabs::mediaShown, this, &MonitorPage::makeRoomForMedia);
 
     TimelineView* view = &timeline_->view();
     connect(view, &TimelineView::selectionChanged, this,
@@ -186,9 +188,21 @@ void MonitorPage::refreshTables() {
     }
 }
 
+void MonitorPage::makeRoomForMedia(bool isShown) {
+    if (isShown == timeline_->isHidden()) {
+        return;
+    }
+    if (isShown) {
+        heightsWithTimeline_ = sections_->sizes();
+    }
+    timeline_->setVisible(!isShown);
+    // Sizes that exceed the window act as a ratio.
+    sections_->setSizes(isShown ? QList{3600, 0, 6400} : heightsWithTimeline_);
+}
+
 void MonitorPage::divideHeight() {
     const int ranks = std::clamp(runs_->current()->data().state().mostRanks, 2, 5);
-    if (ranks == ranksOfHeights_) {
+    if (ranks == ranksOfHeights_ || timeline_->isHidden()) {
         return;
     }
     ranksOfHeights_ = ranks;

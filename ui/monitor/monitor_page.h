@@ -55,6 +55,8 @@ private:
     void refreshCharts();
     /// Refreshes the tiles and the detail tabs. That happens only once a second, so that their numbers can be read.
     void refreshTables();
+    /// While the tab with texts and images is in view, it takes the place of the timeline.
+    void makeRoomForMedia(bool isShown);
     /// Divides the height between charts, timeline and tables. It does so only when the number of ranks changes, so
     /// that the splitter otherwise stays where the user has dragged it.
     void divideHeight();
@@ -72,6 +74,7 @@ private:
     TimelineCard* timeline_;
     DetailTabs* details_;
     QSplitter* sections_;
+    QList<int> heightsWithTimeline_;
     int ranksOfHeights_ = -1; ///< The number of ranks for which the height was last divided.
 };
 

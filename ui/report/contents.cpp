@@ -3,7 +3,9 @@
 #include "core/diagnosis/rank_timing.h"
 #include "core/runs/directory/run_notes.h"
 #include "core/support/wording.h"
+#include "ui/figures/media_content.h"
 #include "ui/report/report_drawings.h"
+#include "ui/report/report_media.h"
 #include "ui/report/report_tables.h"
 #include "ui/report/sanitize.h"
 
@@ -57,7 +59,8 @@ class Contents {
     Q_DECLARE_TR_FUNCTIONS(paceline::Contents)
 
 public:
-    Contents(ReportSubject& subject, const ReportSizing& sizing) : subject_(subject), drawings_(subject, sizing) {}
+    Contents(ReportSubject& subject, const ReportSizing& sizing)
+        : subject_(subject), sizing_(sizing), drawings_(subject, sizing) {}
 
     [[nodiscard]] Document document() const {
         Document document;
@@ -79,6 +82,10 @@ public:
             {"settings", tr("Settings"), settings()},
             {"artifacts", tr("Artifacts"), forEachRun(&Contents::artifacts)},
             {"repeat", tr("To repeat"), howToRepeat()}};
+        if (Section logged = mediaSection(); !logged.blocks.empty()) {
+            const auto timeline = std::ranges::find(document.sections, QString("timeline"), &Section::id);
+            document.sections.insert(timeline, std::move(logged));
+        }
         document.footer = tr("Written by Paceline %1 on %2").arg(PACELINE_VERSION, momentText(subject_.readAt));
         return document;
     }
@@ -188,6 +195,24 @@ private:
             blocks.emplace_back(Paragraph{wording(failure.reason()), Muted});
         }
         return blocks;
+    }
+
+    /// It has no blocks unless a run has logged a text or an image.
+    [[nodiscard]] Section mediaSection() const {
+        Section section{.id = "media"};
+        for (const Run& run : subject_.runs) {
+            Blocks blocks = mediaBlocks(run.data, sizing_, subject_.runs.size());
+            if (blocks.empty()) {
+                continue;
+            }
+            const QString title = mediaTitle(run.data, run.data.media());
+            section.title = section.title.isEmpty() || section.title == title ? title : tr("Texts and images");
+            if (subject_.isComparison()) {
+                section.blocks.emplace_back(Paragraph{run.title, Heading});
+            }
+            appendBlocks(section.blocks, std::move(blocks));
+        }
+        return section;
     }
 
     [[nodiscard]] Blocks timelines(const Run& run) const { return drawings_.timelines(run); }
@@ -313,6 +338,7 @@ private:
     }
 
     const ReportSubject& subject_;
+    ReportSizing sizing_;
     ReportDrawings drawings_;
 };
 

@@ -40,7 +40,24 @@ struct ChartGrid {
     std::vector<Drawing> drawings;
 };
 
-using Block = std::variant<Paragraph, Notice, QList<Tile>, Table, Drawing, ChartGrid>;
+/// Logged texts and images, with a column for each name and a row for each step.
+struct MediaTable {
+    /// A text of any number of lines, or else an image.
+    struct Cell {
+        QString text = {};
+        QByteArray png = {};
+        QSize shownSize = {}; ///< The image's size in CSS pixels, where its column has the room.
+    };
+    struct Row {
+        QString step = {};
+        std::vector<Cell> cells = {};
+    };
+
+    QStringList names = {};
+    std::vector<Row> rows = {};
+};
+
+using Block = std::variant<Paragraph, Notice, QList<Tile>, Table, Drawing, ChartGrid, MediaTable>;
 
 /// A titled part of a report, such as its charts.
 struct Section {

@@ -67,7 +67,8 @@ QByteArray reportScript() {
 /// Whatever a run's texts hold, the browser will run only this one script, and will fetch nothing.
 QString securityPolicyElement(const QByteArray& script) {
     const QByteArray scriptHash = QCryptographicHash::hash(script, QCryptographicHash::Sha256).toBase64();
-    const QString policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + scriptHash + "'";
+    const QString policy =
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + scriptHash + "'";
     return R"(<meta http-equiv="Content-Security-Policy" content=")" + policy + "\">";
 }
 
@@ -140,6 +141,25 @@ public:
             html += (*this)(drawing);
         }
         return element("div", html, "charts");
+    }
+
+    QString operator()(const MediaTable& table) const {
+        const QString alignment(table.names.size() + 1, 'l');
+        const QString head = htmlTableRow(QStringList(Document::tr("Step")) + table.names, alignment, "th", {});
+        QString body;
+        for (const MediaTable::Row& row : table.rows) {
+            QString cells = element("td", row.step.toHtmlEscaped());
+            for (const MediaTable::Cell& cell : row.cells) {
+                cells += element("td", cell.png.isEmpty() ? cell.text.toHtmlEscaped() : imageElement(cell));
+            }
+            body += element("tr", cells);
+        }
+        return element("div", element("table", element("thead", head) + element("tbody", body)), "card table media");
+    }
+
+    static QString imageElement(const MediaTable::Cell& cell) {
+        return QString(R"(<img alt="%1" width="%2" src="data:image/png;base64,%3">)")
+            .arg(tr("A logged image").toHtmlEscaped(), QString::number(cell.shownSize.width()), cell.png.toBase64());
     }
 
     /// The translated texts that the script shows. It reads them as `words`.

@@ -106,10 +106,7 @@ public:
     }
 
     void operator()(const Drawing& drawing) {
-        const QString name = QString("figure-%1.png").arg(images.size() + 1);
-        images[name] = picturePng(withCaptionAndLegend(drawing.picture), imageScale_);
-        const QString url = QUrl::toPercentEncoding(imageFolder_) + "/" + name;
-        parts << "![" + markdownText(drawing.picture.title) + "](" + url + ")";
+        parts << addImage(picturePng(withCaptionAndLegend(drawing.picture), imageScale_), drawing.picture.title);
     }
 
     void operator()(const ChartGrid& grid) {
@@ -118,10 +115,32 @@ public:
         }
     }
 
+    void operator()(const MediaTable& table) {
+        QStringList lines = {markdownTableRow(QStringList(Document::tr("Step")) + table.names),
+                             "|--:|" + QString("---|").repeated(table.names.size())};
+        for (const MediaTable::Row& row : table.rows) {
+            QStringList cells = {markdownText(row.step)};
+            for (const MediaTable::Cell& cell : row.cells) {
+                // A table's row must be one line of the source.
+                cells << (cell.png.isEmpty() ? markdownText(cell.text).replace("\\\n", "<br>")
+                                             : addImage(cell.png, table.names[cells.size() - 1]));
+            }
+            lines << "| " + cells.join(" | ") + " |";
+        }
+        parts << lines.join('\n');
+    }
+
     QStringList parts; ///< The blocks of the text, which will be joined by blank lines.
     QMap<QString, QByteArray> images;
 
 private:
+    /// Returns the Markdown that shows the image.
+    QString addImage(const QByteArray& png, const QString& title) {
+        const QString name = QString("figure-%1.png").arg(images.size() + 1);
+        images[name] = png;
+        return "![" + markdownText(title) + "](" + QUrl::toPercentEncoding(imageFolder_) + "/" + name + ")";
+    }
+
     QString imageFolder_;
     double imageScale_;
 };

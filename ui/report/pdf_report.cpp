@@ -7,6 +7,7 @@
 
 #include <QBuffer>
 #include <QFontMetricsF>
+#include <QImage>
 #include <QLocale>
 #include <QPainter>
 #include <QPdfWriter>
@@ -90,6 +91,49 @@ Strip tableRowStrip(const QStringList& cells, const QString& alignment, const st
         for (size_t column = 0; column < texts.size(); ++column) {
             texts[column].paint(painter, cellInset, colour);
             painter.translate(widths[column], 0);
+        }
+    };
+    return {.height = height, .paint = paint};
+}
+
+/// One step of a MediaTable, with a rule below it. `widths` starts with the column of the step.
+Strip mediaRowStrip(const MediaTable::Row& row, const std::vector<double>& widths) {
+    constexpr int maxLinesPerCell = 40; // The row must fit on a page.
+    constexpr double inset = 5;
+    constexpr double ruleHeight = 0.5;
+    const QFont font = reportFont(smallPixels);
+    const double cellWidth = widths.back() - 2 * inset;
+    std::vector<std::function<void(QPainter&)>> cellPainters;
+    double height = 0;
+    for (const MediaTable::Cell& cell : row.cells) {
+        if (cell.png.isEmpty()) {
+            const TextLines text(cell.text, font, cellWidth);
+            const int lines = std::min(text.count(), maxLinesPerCell);
+            const TextLines ellipsis(lines < text.count() ? "…" : "", font, cellWidth);
+            height = std::max(height, (lines < text.count() ? lines + 1 : lines) * text.lineHeight());
+            cellPainters.emplace_back([=](QPainter& painter) {
+                for (int line = 0; line < lines; ++line) {
+                    text.paintLine(painter, line, {0, line * text.lineHeight()}, "text");
+                }
+                ellipsis.paint(painter, {0, lines * text.lineHeight()}, "muted");
+            });
+        } else {
+            const QSizeF size = QSizeF(cell.shownSize) * std::min(1.0, cellWidth / cell.shownSize.width());
+            height = std::max(height, size.height());
+            cellPainters.emplace_back([size, image = QImage::fromData(cell.png, "PNG")](QPainter& painter) {
+                painter.drawImage(QRectF({}, size), image);
+            });
+        }
+    }
+    const TextLines step(row.step, font, widths.front());
+    height = std::max(height, step.height()) + 2 * inset;
+    const auto paint = [=](QPainter& painter) {
+        fillBox(painter, {0, height - ruleHeight, pageWidth, ruleHeight}, "border");
+        painter.translate(inset, inset);
+        step.paint(painter, {}, "muted");
+        for (size_t column = 0; column < cellPainters.size(); ++column) {
+            painter.translate(widths[column], 0);
+            cellPainters[column](painter);
         }
     };
     return {.height = height, .paint = paint};
@@ -196,6 +240,23 @@ public:
         }
     }
 
+    void operator()(const MediaTable& table) {
+        constexpr double stepWidth = 64;
+        const auto columns = static_cast<size_t>(table.names.size());
+        std::vector<double> widths(columns + 1, (pageWidth - stepWidth) / static_cast<double>(columns));
+        widths.front() = stepWidth;
+        const QStringList headings = QStringList(Document::tr("Step")) + table.names;
+        Strip heading = tableRowStrip(headings, QString(headings.size(), 'l'), widths, "muted");
+        heading.spaceAbove = blockSpacing;
+        heading.keepWithNext = true;
+        strips.push_back(heading);
+        const auto repeatedHeading = std::make_shared<const Strip>(heading);
+        for (const MediaTable::Row& row : table.rows) {
+            strips.push_back(mediaRowStrip(row, widths));
+            strips.back().heading = repeatedHeading;
+        }
+    }
+
     void operator()(const Drawing& drawing) { addPictureRow({withCaptionAndLegend(drawing.picture)}); }
 
     void operator()(const ChartGrid& grid) {
@@ -294,6 +355,7 @@ QByteArray renderPdf(const Document& document) {
     const QPointF footerCorner(leftMargin, writer.height() - bottomMargin + spaceAboveFooter);
 
     QPainter painter(&writer);
+    painter.setRenderHint(QPainter::LosslessImageRendering);
     for (size_t page = 0; page < pages.size(); ++page) {
         if (page > 0) {
             writer.newPage();

@@ -42,6 +42,17 @@ public:
         }
     }
 
+    void operator()(MediaTable& table) const {
+        for (QString& name : table.names) {
+            sanitizeLine(name);
+        }
+        for (MediaTable::Row& row : table.rows) {
+            for (MediaTable::Cell& cell : row.cells) {
+                cell.text = sanitizeText(cell.text, secrets_, maxLineLength_).trimmed();
+            }
+        }
+    }
+
     /// Tiles hold only numbers and fixed labels, and drawings have been sanitised already.
     void operator()(auto& /*block*/) const {}
 

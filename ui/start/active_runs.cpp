@@ -72,7 +72,8 @@ void ActiveRuns::fillRow(const Row& row, const ListedRun& run) const {
                                    : percentText(percent / 100));
         row.bar->setValue(static_cast<int>(percent));
     } else {
-        row.state->setText(stateText(run.stage));
+        const bool hasSteps = run.stage == RunStage::Running && run.step > 0;
+        row.state->setText(hasSteps && isWide_ ? tr("step %1").arg(countText(run.step)) : stateText(run.stage));
         row.bar->setValue(0);
     }
     row.bar->setVisible(hasProgress);

@@ -27,6 +27,7 @@ void RunData::apply(const RunUpdate& update) {
     for (const JournalUpdate& journal : update.journals) {
         progressAxes_.apply(journal);
         loadHistory_.apply(journal);
+        mediaIndex_.apply(journal);
         addPoints(journal);
         addSpans(journal);
     }
@@ -154,6 +155,10 @@ std::optional<qint64> RunData::abandonedAfter(int attempt) const {
         }
     }
     return earliest;
+}
+
+std::vector<MediaSeries> RunData::media() const {
+    return mediaIndex_.series([this](int attempt) { return abandonedAfter(attempt); });
 }
 
 std::optional<double> RunData::latest(const Attempts& attempts) const {

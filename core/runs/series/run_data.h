@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/runs/series/load_history.h"
+#include "core/runs/series/media_index.h"
 #include "core/runs/series/progress_axes.h"
 #include "core/runs/series/series.h"
 #include "core/runs/series/span_lane.h"
@@ -54,6 +55,11 @@ public:
     /// A metric's newest value, leaving out the steps that were thrown away.
     [[nodiscard]] std::optional<double> latest(const Attempts& attempts) const;
 
+    /// Where the logged texts and images are, leaving out the steps that were thrown away. No series is empty.
+    [[nodiscard]] std::vector<MediaSeries> media() const;
+    /// It grows with each text or image that is read.
+    [[nodiscard]] size_t mediaRevision() const { return mediaIndex_.revision(); }
+
     /// The timelines, by rank.
     [[nodiscard]] const std::map<int, RankLanes>& lanes() const { return lanes_; }
     /// The times at which the first span starts and the last span ends. Without spans, they are 0 and 1.
@@ -71,6 +77,7 @@ private:
     RunState state_;
     ProgressAxes progressAxes_;
     LoadHistory loadHistory_;
+    MediaIndex mediaIndex_;
     std::map<MetricAndRank, Attempts> series_;
     /// The whole run's points are in the journal of whichever rank led at the time, so they may be read out of order.
     /// Merging them rebuilds a series, so they wait here, by attempt, until the reader has caught up.

@@ -73,6 +73,7 @@ void RunState::startProgressAt(const ReadyEvent& event) {
     samples = event.samples;
     trainSeconds = event.trainSeconds;
     roundSeconds = 0;
+    endsEarly = false;
     totalSteps = event.totalSteps.value_or(totalSteps);
     stepsPerEpoch = event.stepsPerEpoch.value_or(stepsPerEpoch);
     epochSamples = event.epochSamples.value_or(epochSamples);
@@ -111,6 +112,7 @@ void RunState::applyEvent(const LastStepEvent& event, const Origin& origin) {
     addLogEntry(origin, event.reason);
     if (isLastAttemptThatTrained(origin.attempt)) {
         totalSteps = event.step;
+        endsEarly = true;
     }
 }
 
@@ -191,6 +193,13 @@ void RunState::applyEvent(const NoteEvent& event, const Origin& origin) {
 
 void RunState::applyEvent(const WarningEvent& event, const Origin& origin) {
     IncidentEvent incident{.kind = QString::fromStdString(event.message.code), .message = event.message};
+    // Each rank may meet the same limit on texts and images, and one warning in an attempt says enough.
+    const auto isSameWarning = [&](const Incident& earlier) {
+        return earlier.kind == incident.kind && earlier.attempt == origin.attempt;
+    };
+    if (incident.kind.startsWith("media_") && std::ranges::any_of(incidents_, isSameWarning)) {
+        return;
+    }
     // A failed probe and a split batch concern one rank. All other warnings concern the whole run.
     const RankState* rank = findRank(origin.rank);
     if ((incident.kind == "probe_failed" || incident.kind == "chunks_split") && rank != nullptr) {

@@ -58,6 +58,7 @@ RunUpdate RunReader::read() {
 }
 
 std::optional<JournalUpdate> RunReader::readJournal(FollowedJournal& journal) {
+    const uint64_t begin = std::max<uint64_t>(journal.tail.offset(), journalHeaderBytes);
     Records records = journal.tail.read();
     if (records.empty()) {
         return std::nullopt;
@@ -68,6 +69,7 @@ std::optional<JournalUpdate> RunReader::readJournal(FollowedJournal& journal) {
                          .index = journal.index,
                          .batches = std::move(records.batches),
                          .spans = std::move(records.spans),
+                         .range = {begin, journal.tail.offset()},
                          .growth = fileBytes / static_cast<double>(journal.tail.offset())};
     switch (journal.source) {
     case JournalSource::Supervisor:

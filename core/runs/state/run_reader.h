@@ -14,6 +14,14 @@ namespace paceline {
 /// Who writes a journal.
 enum class JournalSource : uint8_t { Supervisor, Host, Rank };
 
+/// The file offsets at which some whole frames of a journal begin and end.
+struct JournalRange {
+    uint64_t begin = 0;
+    uint64_t end = 0;
+
+    bool operator==(const JournalRange&) const = default;
+};
+
 /// The new records of one journal. Of the three lists of events, only the one for its `source` is used.
 struct JournalUpdate {
     JournalSource source = JournalSource::Supervisor;
@@ -24,6 +32,7 @@ struct JournalUpdate {
     std::vector<RankEvent> rankEvents = {};
     std::vector<PointBatch> batches = {};
     std::vector<Span> spans = {};
+    JournalRange range = {}; ///< Where the records are in the file.
     /// The journal's size divided by the bytes that have been read so far. Series use it to reserve memory.
     double growth = 1;
 };

@@ -88,7 +88,8 @@ public:
     qint64 step = 0;
     qint64 epoch = 0;
     qint64 samples = 0;
-    qint64 totalSteps = 0; ///< It is 0 while the length is unknown, as that of a script or a stream.
+    qint64 totalSteps = 0;  ///< It is 0 while the length is unknown, as that of a script or a stream.
+    bool endsEarly = false; ///< The ranks have agreed on a last step, as for early stopping. It is `totalSteps`.
     qint64 stepsPerEpoch = 0;
     qint64 epochSamples = 0;
     qint64 parameters = 0;

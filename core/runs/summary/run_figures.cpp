@@ -153,9 +153,10 @@ void FigureReader::catchUp() {
     while (hasMore) {
         RunUpdate update = reader_.read();
         hasMore = !update.journals.empty();
-        // A list may follow many runs at once, so their spans and most of their metrics are dropped to save memory.
+        // A list may follow many runs at once, so their spans, media and most metrics are dropped to save memory.
         for (JournalUpdate& journal : update.journals) {
             journal.spans.clear();
+            std::erase_if(journal.rankEvents, [](const RankEvent& event) { return event.as<MediaEvent>() != nullptr; });
             std::erase_if(journal.batches, [](const PointBatch& batch) { return !isNeededForFigures(batch); });
         }
         data_.apply(update);

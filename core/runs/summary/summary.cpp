@@ -48,6 +48,10 @@ Figure timeWeightedMean(const RunData& data, const QString& metric, int rank) {
     return totalWeight > 0 ? weightedSum / totalWeight : points.back().value;
 }
 
+Figure meanTokensPerSecond(const RunData& data, int rank) {
+    return countsTokens(data) ? timeWeightedMean(data, "tokens_per_second", rank) : std::nullopt;
+}
+
 /// The last statistics of a rank that is lost or starting say nothing about how a live run is going.
 bool isAwayFromTraining(const RunState& state, const RankState& rank) {
     return !isOver(state.stage()) && (rank.lost || rank.phase == RankPhase::Starting);
@@ -146,6 +150,7 @@ void Summary::setRanks(const RunData& data) {
         }
         ranks.push_back({.state = &rank,
                          .samplesPerSecond = timeWeightedMean(data, "samples_per_second", rank.rank),
+                         .tokensPerSecond = meanTokensPerSecond(data, rank.rank),
                          .soloSamplesPerSecond = timeWeightedMean(data, "solo_samples_per_second", rank.rank),
                          .share = timeWeightedMean(data, "share", rank.rank),
                          .waiting = timeWeightedMean(data, "waiting", rank.rank),
@@ -170,6 +175,7 @@ void Summary::setSpeeds(const RunData& data) {
     }
     if (!secondsWithoutProgress) {
         samplesPerSecond = timeWeightedMean(data, "samples_per_second", wholeRun);
+        tokensPerSecond = meanTokensPerSecond(data, wholeRun);
     }
     if (!samplesPerSecond) {
         return;
@@ -185,7 +191,7 @@ void Summary::setSpeeds(const RunData& data) {
         scalingEfficiency = std::min(1.0, *samplesPerSecond / totalSoloSpeed);
     }
     if (!isOver(state.stage()) && state.totalSteps > 0) {
-        const auto stepsLeft = static_cast<double>(state.totalSteps - state.step);
+        const auto stepsLeft = static_cast<double>(std::max<qint64>(0, state.totalSteps - state.step));
         secondsLeft = stepsLeft * static_cast<double>(state.layout.globalBatch) / *samplesPerSecond;
     }
 }
@@ -213,10 +219,13 @@ void Summary::setAveraging(const RunData& data) {
 }
 
 void Summary::setEpochs(const RunState& state) {
-    if (state.totalSteps <= 0 || state.stepsPerEpoch <= 0) {
+    if (state.totalSteps <= 0) {
         return;
     }
-    fractionDone = static_cast<double>(state.step) / static_cast<double>(state.totalSteps);
+    fractionDone = std::min(1.0, static_cast<double>(state.step) / static_cast<double>(state.totalSteps));
+    if (state.stepsPerEpoch <= 0) {
+        return;
+    }
     const TrainingSettings& training = state.settings().training;
     if (training.steps) {
         const qint64 epochsRoundedUp = (state.totalSteps + state.stepsPerEpoch - 1) / state.stepsPerEpoch;
@@ -224,7 +233,23 @@ void Summary::setEpochs(const RunState& state) {
     } else {
         epochs = training.epochs.value_or(1);
     }
-    epoch = state.step == state.totalSteps ? epochs : std::min(epochs, state.epoch + 1);
+    if (state.step != state.totalSteps) {
+        epoch = std::min(epochs, state.epoch + 1);
+    } else if (state.endsEarly) {
+        epoch = std::min(epochs, (state.step + state.stepsPerEpoch - 1) / state.stepsPerEpoch);
+    } else {
+        epoch = epochs;
+    }
+}
+
+bool countsTokens(const RunData& data) {
+    // What a workload logs is stored only for the whole run, so a rank's series can come only from the engine.
+    for (int rank = 0; rank < data.state().mostRanks; ++rank) {
+        if (!data.series("tokens_per_second", rank).empty()) {
+            return data.settings().workloadTraits().usesEngine;
+        }
+    }
+    return false;
 }
 
 bool isSelfTuning(const RunData& data) {

@@ -14,6 +14,7 @@ namespace paceline {
 struct RankSummary {
     const RankState* state = nullptr;
     Figure samplesPerSecond = {};
+    Figure tokensPerSecond = {};      ///< It is set only if countsTokens().
     Figure soloSamplesPerSecond = {}; ///< The speed that the rank would have if it never had to wait or transfer.
     Figure share = {};                ///< The fraction of the run's samples that the rank trains on.
     Figure waiting = {};              ///< The fraction of its time in which the rank waits for others.
@@ -27,6 +28,7 @@ struct Summary {
     std::vector<RankSummary> ranks;
     Figure samplesPerSecond;        ///< The mean over the same interval as the ranks' speeds.
     Figure averageSamplesPerSecond; ///< The mean over the whole run.
+    Figure tokensPerSecond; ///< It covers the same interval as `samplesPerSecond`, and is set only if countsTokens().
     /// The run's speed as a fraction of the sum of the ranks' solo speeds. A model-parallel run has `idleShare`
     /// instead.
     Figure scalingEfficiency;
@@ -57,6 +59,10 @@ private:
 /// The time since the run last made progress. It is empty unless the next report of progress is overdue.
 Figure secondsWithoutProgress(const RunData& data);
 
+/// Whether the metric `tokens_per_second` is the engine's own, which it records for a workload with `sample_lengths`.
+/// In any other run, a metric of that name is the user's.
+bool countsTokens(const RunData& data);
+
 /// Whether the ranks' shares or the local steps adapt as the run goes.
 bool isSelfTuning(const RunData& data);
 
@@ -66,7 +72,7 @@ std::map<int, SpanSeconds> timeBreakdown(const RunData& data);
 /// Describes how the run is set up: "sync · Gloo · 2 ranks on 1 host".
 QString setUpText(const RunData& data);
 
-/// Shows progress as 3/10. It shows only the step if the total is unknown, as it is for a script.
+/// Shows progress as 3/10. It shows only the step if the total is unknown, as it is for a script or a stream.
 QString stepsText(qint64 step, qint64 totalSteps);
 
 } // namespace paceline

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import base64
 import os
+import re
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -24,6 +25,7 @@ MAX_BYTES = 512 << 20
 THINNED_BYTES = 16 << 20  # Beyond the full rate, about this much is recorded while the step number doubles.
 MIN_GAP = 0.01  # Beyond the full rate, a name's steps are at least this fraction of the step number apart.
 MIN_ENTRY_BYTES = 1 << 10  # What a short text counts as. It bounds the number of entries, which a viewer has to index.
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")  # A name may be quoted in a terminal.
 
 
 def share_of_rank(rank: int, ranks: int) -> float:
@@ -101,7 +103,7 @@ class MediaLog:
         event = MediaEvent(type="media", name="unnamed", step=self.current_step())
         with self.lock:
             try:
-                event["name"] = printable(name)[:MAX_NAME_LENGTH] or "unnamed"
+                event["name"] = CONTROLS.sub(" ", printable(name)[:MAX_NAME_LENGTH]) or "unnamed"
                 if self.admits(event["name"], event["step"]):
                     add_value(event, value)
                     self.record_if_it_fits(event)
