@@ -120,7 +120,8 @@ struct RecordsPreview {
     int64_t recordCount = 0; ///< In all files.
     /// The tokens of each record before any are cut off. Of large data, only the first records are measured.
     std::vector<int64_t> lengths = {};
-    Texts labels = {};               ///< The classes.
+    int64_t maxLength = 0; ///< Where records are cut: `max_length`, or the model's own limit if that is lower.
+    Texts labels = {};     ///< The classes.
     std::vector<Message> notes = {}; ///< What a run would say about the data.
 
     static void fields(auto& self, auto& field) {
@@ -128,6 +129,7 @@ struct RecordsPreview {
         field("records", self.records);
         field("record_count", self.recordCount);
         field("lengths", self.lengths);
+        field("max_length", self.maxLength);
         field("labels", self.labels);
         field("notes", self.notes);
     }

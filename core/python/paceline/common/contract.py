@@ -721,6 +721,7 @@ class RecordsPreview(TypedDict):
     records: list[PreviewRecord]
     record_count: int
     lengths: list[int]
+    max_length: int
     labels: list[str]
     notes: list[Message]
 
