@@ -10,18 +10,22 @@
 #include "core/contract/agent_network_requests.h"
 #include "core/contract/agent_run_requests.h"
 #include "core/contract/agent_runtime_requests.h"
+#include "core/contract/agent_workload_requests.h"
 
 namespace paceline {
 
 /// Every request that the agent answers.
-using AgentRequest = std::variant<
-    MachineRequest, LoadRequest, ClockRequest, VariableNamesRequest, OpenListenersRequest, TestConnectionsRequest,
-    FindEnvironmentsRequest, RuntimeRequest, SetDefaultPythonRequest, InspectTorchRequest, FindCondaRequest,
-    FetchMicromambaRequest, InstallTorchRequest, InstallBuildToolsRequest, BuildEngineRequest, AdoptEngineRequest,
-    PackagesRequest, ProjectModulesRequest, ListFilesRequest, HashFilesRequest, HashChunksRequest, PutFileRequest,
-    GetFileRequest, RemoveFolderRequest, DescribeTreeRequest, ListingOrderRequest, MissingBlobsRequest,
-    StoreBlobsRequest, AssembleFolderRequest, LaunchRanksRequest, SendOrderRequest, StopRanksRequest, PollRequest,
-    ReleaseDataCopyRequest, ListOutputsRequest, ReadOutputsRequest, ListStorageRequest, DiscardStorageRequest,
-    StartRelayRequest, RouteRelayRequest, StopRelayRequest, MeasureRouteRequest, TryNcclRequest, SelfTestRequest>;
+using AgentRequest =
+    std::variant<MachineRequest, LoadRequest, ClockRequest, VariableNamesRequest, OpenListenersRequest,
+                 TestConnectionsRequest, FindEnvironmentsRequest, RuntimeRequest, SetDefaultPythonRequest,
+                 InspectTorchRequest, FindCondaRequest, FetchMicromambaRequest, InstallTorchRequest,
+                 InstallBuildToolsRequest, BuildEngineRequest, AdoptEngineRequest, PackagesRequest,
+                 ProjectModulesRequest, ListFilesRequest, HashFilesRequest, HashChunksRequest, PutFileRequest,
+                 GetFileRequest, RemoveFolderRequest, DescribeTreeRequest, ListingOrderRequest, MissingBlobsRequest,
+                 StoreBlobsRequest, AssembleFolderRequest, LaunchRanksRequest, SendOrderRequest, StopRanksRequest,
+                 PollRequest, ReleaseDataCopyRequest, ListOutputsRequest, ReadOutputsRequest, ListStorageRequest,
+                 DiscardStorageRequest, StartRelayRequest, RouteRelayRequest, StopRelayRequest, MeasureRouteRequest,
+                 TryNcclRequest, SelfTestRequest, FindPythonRequest, ListModelRequest, DownloadModelRequest,
+                 PreviewRecordsRequest, BeginExportRequest, RunExportRequest>;
 
 } // namespace paceline

@@ -33,13 +33,17 @@ struct AgentProgress {
     Text installing = {};               ///< The packages, the installer's command, or its error.
     std::optional<int> partsBuilt = {}; ///< It is set while the engine is being built.
     std::optional<int> partsInTotal = {};
-    Text checked = {}; ///< The check that a self-test has just finished.
+    Text checked = {};                     ///< The check that a self-test has just finished.
+    std::optional<int64_t> doneBytes = {}; ///< It is set while a model is being downloaded.
+    std::optional<int64_t> totalBytes = {};
 
     static void fields(auto& self, auto& field) {
         field("installing", self.installing, Stored::OmitIfEmpty);
         field("parts_built", self.partsBuilt, Stored::OmitIfEmpty);
         field("parts_in_total", self.partsInTotal, Stored::OmitIfEmpty);
         field("checked", self.checked, Stored::OmitIfEmpty);
+        field("done_bytes", self.doneBytes, Stored::OmitIfEmpty);
+        field("total_bytes", self.totalBytes, Stored::OmitIfEmpty);
     }
 };
 

@@ -1,12 +1,22 @@
 #include "core/control/forwarded_variables.h"
 
+#include "core/hosts/hub_client.h"
+
 #include <QUuid>
+
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
 /// Only a supervisor has this variable. It holds the environmentId() of the process that started the supervisor.
 constexpr const char* environmentIdVariable = "PACELINE_ENVIRONMENT_ID";
+
+bool isListedInForwardEnv(const QString& name, const Settings& settings) {
+    return std::ranges::any_of(settings.workload.runtime.forwardEnv, [&](const QString& wanted) {
+        return wanted.endsWith('*') ? name.startsWith(wanted.chopped(1)) : name == wanted;
+    });
+}
 
 } // namespace
 
@@ -29,6 +39,9 @@ QStringList namesToForward(const Settings& settings) {
                               .arg(wanted));
         }
     }
+    if (settings.workloadTraits().hasPretrainedModel && present.contains(hubTokenVariable)) {
+        names << hubTokenVariable;
+    }
     names.sort();
     names.removeDuplicates();
     return names;
@@ -38,6 +51,9 @@ Environment forwardedValues(const AttemptEvent& attempt) {
     const QProcessEnvironment current = QProcessEnvironment::systemEnvironment();
     Environment values;
     for (const QString& name : attempt.forwarded) {
+        if (name == hubTokenVariable && !isListedInForwardEnv(name, attempt.settings)) {
+            continue; // It is only for the download of the model, and HubClient sends it with that.
+        }
         if (!current.contains(name)) {
             throw Failure(message("variable_lost", "The value of %1 was lost when the run's supervisor ended, since "
                                                    "it is never stored. Resume the run from a shell that has it.")

@@ -11,12 +11,12 @@
 
 namespace paceline {
 
-/// Lists the variables of this process that the settings forward, with patterns such as WANDB_* expanded. Throws a
-/// Failure if the settings name a variable that isn't set.
+/// Lists the variables of this process that the settings forward, with patterns such as WANDB_* expanded. A
+/// fine-tune forwards HF_TOKEN too. Throws a Failure if the settings name a variable that isn't set.
 QStringList namesToForward(const Settings& settings);
 
-/// For a supervisor: reads the values of the attempt's forwarded variables from its own environment. Throws a Failure
-/// if one is missing.
+/// For a supervisor: reads the values of the variables that the attempt forwards to its ranks from its own environment.
+/// Throws a Failure if one is missing.
 Environment forwardedValues(const AttemptEvent& attempt);
 
 /// A random id of the environment that this process has. A supervisor inherits the id of the process that launched it.

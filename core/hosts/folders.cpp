@@ -212,6 +212,10 @@ FolderTree FolderTree::scanLocalFolder(const QString& folder) {
     return tree;
 }
 
+FolderTree FolderTree::ofFiles(Agent& agent, const QString& root, const QStringList& names) {
+    return {.files = hashFilesOnHost(agent, {.root = root, .names = names, .cacheSuffix = "-chosen"})};
+}
+
 FolderTree FolderTree::scanDataFolder(Agent& agent, const QString& root, const Manifest& knownHashes) {
     const DescribeTreeReply described = agent.call(DescribeTreeRequest{.root = root});
     FolderTree tree{.skeleton = described.skeleton};

@@ -42,6 +42,8 @@ struct FolderTree {
 
     /// Describes a folder on this machine that has no symbolic links, such as a snapshot.
     static FolderTree scanLocalFolder(const QString& folder);
+    /// Describes only the files `names` of a folder. A symbolic link counts as the file that it leads to.
+    static FolderTree ofFiles(Agent& agent, const QString& root, const QStringList& names);
     /// Describes a data folder with its hidden files, empty folders and symbolic links. The files in `knownHashes` are
     /// not hashed again.
     static FolderTree scanDataFolder(Agent& agent, const QString& root, const Manifest& knownHashes);

@@ -1,6 +1,7 @@
 #include "core/preflight/host_findings.h"
 
 #include "core/hosts/gpu_choices.h"
+#include "core/hosts/requirements.h"
 #include "core/runfile/fields/cluster_names.h"
 #include "core/support/number_text.h"
 
@@ -67,7 +68,7 @@ void HostFindings::addPyTorch() {
 }
 
 void HostFindings::addPackages() {
-    const QStringList& requirements = settings_.workload.runtime.requirements;
+    const QStringList requirements = requirementsOf(settings_);
     if (!requirements.isEmpty()) {
         add(Finding::Topic::Packages, message("packages_present", "It has %1").arg(requirements.join(", ")));
     }

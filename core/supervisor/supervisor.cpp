@@ -38,6 +38,19 @@ bool isRejoining(const RankState& rank) {
     return rank.generation < 0 && rank.incarnation > 0;
 }
 
+/// `commit` is empty until an attempt of the run has settled it.
+std::unique_ptr<PretrainedModel> pretrainedModelOf(const Attempt& attempt, const QString& commit) {
+    const auto journalCommit = [&attempt](const QString& settled, const std::optional<Message>& warning) {
+        attempt.log.add(ModelRevisionEvent{.model = attempt.settings().workload.fineTune.model, .revision = settled});
+        if (warning) {
+            attempt.log.add(NoticeEvent{.message = *warning});
+        }
+    };
+    const PretrainedModel::Options options{
+        .commit = commit, .installsPackages = attempt.request.installPackages, .onSettled = journalCommit};
+    return std::make_unique<PretrainedModel>(attempt.settings(), attempt.access, options);
+}
+
 } // namespace
 
 Supervisor::Supervisor(const RunDirectory& run, Keyring& keyring,
@@ -56,6 +69,9 @@ Supervisor::Supervisor(const RunDirectory& run, Keyring& keyring,
     }
     attempt_.access.ask = [&keyring, ask](const Question& question) { return keyring.answer(question, ask); };
 
+    if (attempt_.settings().workloadTraits().hasPretrainedModel) {
+        attempt_.model = pretrainedModelOf(attempt_, state_.modelRevision);
+    }
     attempt_.earlier.changedCode = state_.changedCode;
     if (!launched_) {
         attempt_.earlier.lastLaunched = state_.launchedAttempt;

@@ -3,6 +3,7 @@
 // The context that the supervisor gives to the code that sets up and follows each host.
 
 #include "core/control/supervisor_journal.h"
+#include "core/hosts/pretrained_model.h"
 #include "core/snapshot/local_files.h"
 
 namespace paceline {
@@ -16,8 +17,8 @@ struct EarlierAttempts {
 
 /// What the threads of all hosts share during one attempt. Each launch, resume or restart of a run is an attempt.
 ///
-/// The Supervisor fills it in before those threads start, and from then on they only read it. `log` and `files` are
-/// the exceptions, and have locks of their own.
+/// The Supervisor fills it in before those threads start, and from then on they only read it. `log`, `files` and
+/// `model` are the exceptions, and have locks of their own.
 struct Attempt {
     RunDirectory run;
     int number = 0;
@@ -26,6 +27,7 @@ struct Attempt {
     Access access;
     EarlierAttempts earlier = {};
     LocalFiles files = {};
+    std::unique_ptr<PretrainedModel> model = {}; ///< It is null unless the workload has one.
 
     /// The settings that the attempt began with. They lack hot patches, which ranks read from files of their own.
     [[nodiscard]] const Settings& settings() const { return request.settings; }

@@ -61,13 +61,19 @@ HostPlaces HostSetup::provision(Agent& agent, const StartingPoint* start) {
                       .cache = "unpacked",
                       .patches = attemptFolder() + "/patches",
                       .checkpoints = runFolder() + "/checkpoints"};
+    if (traits().hasUserCode && spec_.isRemote() && start != nullptr) {
+        reportUnforwardedVariables(agent);
+    }
+    if (traits().isPython) {
+        provideRequirements(agent, places);
+    }
     if (traits().hasUserCode) {
-        if (spec_.isRemote() && start != nullptr) {
-            reportUnforwardedVariables(agent);
-        }
         provideCode(agent, places);
     }
     provideData(agent, places);
+    if (traits().hasPretrainedModel) {
+        providePretrainedModel(agent, places);
+    }
     if (traits().usesEngine) {
         provideEngine(agent, runtime_, onActivity_);
         if (start != nullptr) {

@@ -18,8 +18,9 @@ public:
 
     /// Finds out about the host's machine, PyTorch and clock, and which of the project's modules are installed there.
     HostFacts probe(Agent& agent);
-    /// Gives the host the code and its packages, the data, the engine, and the weights to `start` from. Returns where
-    /// they are. `start` is null for ranks that join a running attempt, as they get their weights from a peer.
+    /// Gives the host the packages, the code or the pretrained model, the data, the engine, and the weights to `start`
+    /// from. Returns where they are. `start` is null for ranks that join a running attempt, as they get their weights
+    /// from a peer.
     HostPlaces provision(Agent& agent, const StartingPoint* start);
     /// Loads the host's PyTorch with the run's variables, and tries the GPUs with these UUIDs.
     [[nodiscard]] TorchInspection inspectTorch(Agent& agent, const QStringList& gpus) const;
@@ -51,6 +52,8 @@ private:
     void sendListingOrder(Agent& agent, QString& path) const;
 
     // These are in host_setup_code.cpp.
+    void provideRequirements(Agent& agent, HostPlaces& places);
+    void providePretrainedModel(Agent& agent, HostPlaces& places);
     void provideCode(Agent& agent, HostPlaces& places);
     std::map<QString, QString> findProjectModules(Agent& agent);
     void reportUnforwardedVariables(Agent& agent);

@@ -1,6 +1,7 @@
-// The part of HostSetup that gives a host's ranks the user's code, its packages and its environment variables.
+// The part of HostSetup that gives a host's ranks the user's code or a pretrained model, packages and variables.
 
 #include "core/control/forwarded_variables.h"
+#include "core/hosts/requirements.h"
 #include "core/snapshot/snapshot.h"
 #include "core/supervisor/host/host_setup.h"
 
@@ -10,12 +11,8 @@
 
 namespace paceline {
 
-/// Gives the host the run's snapshot: the copy of the project that is in the run directory.
-void HostSetup::provideCode(Agent& agent, HostPlaces& places) {
-    const RunDirectory& run = attempt_.run;
-    fillSnapshotPlaces(places, attempt_.settings(), attempt_.request.dataLinks);
-
-    const QStringList& requirements = attempt_.settings().workload.runtime.requirements;
+void HostSetup::provideRequirements(Agent& agent, HostPlaces& places) {
+    const QStringList requirements = requirementsOf(attempt_.settings());
     if (!requirements.isEmpty()) {
         const PackagesRequest request{.python = runtime_.python,
                                       .variables = variables(),
@@ -23,6 +20,18 @@ void HostSetup::provideCode(Agent& agent, HostPlaces& places) {
                                       .install = attempt_.request.installPackages};
         places.packages = providePackages(agent, request, onActivity_);
     }
+}
+
+void HostSetup::providePretrainedModel(Agent& agent, HostPlaces& places) {
+    const Interpreter interpreter{.python = runtime_.python, .packages = places.packages, .variables = variables()};
+    attempt_.model->provide(
+        {.agent = agent, .isRemote = spec_.isRemote(), .interpreter = interpreter, .onActivity = onActivity_}, places);
+}
+
+/// Gives the host the run's snapshot: the copy of the project that is in the run directory.
+void HostSetup::provideCode(Agent& agent, HostPlaces& places) {
+    const RunDirectory& run = attempt_.run;
+    fillSnapshotPlaces(places, attempt_.settings(), attempt_.request.dataLinks);
 
     places.code =
         spec_.isRemote() ? provideFolder(agent, run.code(), attempt_.files.code(run), "code", onActivity_) : run.code();

@@ -10,10 +10,12 @@ import contextlib
 import fcntl
 import json
 import os
+import re
 import select
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -29,6 +31,7 @@ LOCK_RETRY_SECONDS = 0.02
 # Only the end of a command's output is kept.
 MAX_OUTPUT_LINES = 20
 MAX_OUTPUT_LINE_LENGTH = 400
+OUTPUT_BLOCK_BYTES = 1 << 16
 
 
 def find_report(line: str, first_key: str) -> Any:
@@ -41,6 +44,16 @@ def find_report(line: str, first_key: str) -> Any:
 def command_failure(command: list[str], last_lines: Iterable[str]) -> Failure:
     excerpt = "\n".join(line[:MAX_OUTPUT_LINE_LENGTH] for line in last_lines)
     return Failure("command_failed", "%1 failed:\n%2", " ".join(command[:4]), excerpt)
+
+
+def open_as_input(text: str) -> IO[bytes]:
+    """Returns a file without a name that holds the text. Unlike a pipe, it takes any amount without a reader."""
+    if not text:
+        return open(os.devnull, "rb")
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file.write(text.encode())
+    file.seek(0)
+    return file
 
 
 class Context:
@@ -132,17 +145,24 @@ class Context:
             folders.append(inherited)
         return {**os.environ, "PYTHONPATH": os.pathsep.join(folders)}
 
-    def run(self, command: list[str], env: dict[str, str], on_line: Callable[[str], None] | None = None) -> str:
+    def run(
+        self,
+        command: list[str],
+        env: dict[str, str],
+        on_line: Callable[[str], None] | None = None,
+        input_text: str = "",
+        cwd: str | None = None,
+    ) -> str:
         """Runs a command that may take long, and returns the last lines of its output.
 
         Raises a Failure if the command fails. If Paceline hangs up, the command and its children are killed.
         """
         last_lines: deque[str] = deque(maxlen=MAX_OUTPUT_LINES)
-        with subprocess.Popen(
+        with open_as_input(input_text) as stdin, subprocess.Popen(
             command,
             env=env,
-            cwd=self.package,
-            stdin=subprocess.DEVNULL,
+            cwd=cwd or self.package,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
@@ -178,19 +198,52 @@ class Context:
             raise command_failure(command, output.splitlines())
         return reports[-1] if reports else {}
 
+    def run_for_result(
+        self, command: list[str], env: dict[str, str], job: Mapping[str, object], key: str, cwd: str | None = None
+    ) -> Any:
+        """Runs a program of this package that reads `job` as JSON, and returns what it prints as {KEY: RESULT}.
+
+        It may print {"error": MESSAGE} instead, which is raised as a Failure, and {"progress": PROGRESS} on the way.
+        """
+        reports = []
+
+        def follow_output(line: str) -> None:
+            if report := find_report(line, key) or find_report(line, "error"):
+                reports.append(report)
+            elif report := find_report(line, "progress"):
+                self.send_progress(report["progress"])
+
+        try:
+            output = self.run(command, env, follow_output, json.dumps(job), cwd)
+        except Failure:
+            if not reports or "error" not in reports[-1]:
+                raise
+        if not reports:
+            raise command_failure(command, output.splitlines())
+        if "error" in reports[-1]:
+            raise Failure.of(reports[-1]["error"])
+        return reports[-1][key]
+
     def _read_lines(self, output: IO[bytes]) -> Iterator[str]:
-        """Yields the lines of a command's unbuffered output. While there are none, it sends heartbeats."""
+        """Yields the lines of a command's unbuffered output, and sends heartbeats meanwhile.
+
+        A progress bar ends its lines with a carriage return, so that counts as a line's end too.
+        """
+        unfinished = b""
         while True:
             readable, _, _ = select.select([output.fileno(), STDIN], [], [], HEARTBEAT_SECONDS)
+            self.keep_alive()
             if STDIN in readable:
                 self._exit_if_hung_up()
-            elif not readable:
-                self.send_heartbeat()
-            else:
-                line = output.readline()
-                if not line:
+            elif readable:
+                block = output.read(OUTPUT_BLOCK_BYTES)
+                *lines, unfinished = re.split(rb"\r\n?|\n", unfinished + block)
+                if not block and unfinished:
+                    lines.append(unfinished)
+                for line in lines:
+                    yield line.decode(errors="replace").rstrip()
+                if not block:
                     return
-                yield line.decode(errors="replace").rstrip()
 
 
 def try_lock(file: IO[str]) -> bool:

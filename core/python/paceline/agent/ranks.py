@@ -48,12 +48,13 @@ PATH_KEYS: Final = (
     "data_root",
     "init_from",
     "kept",
+    "model_folder",
     "patches",
     "record",
     "work",
 )
 # The keys of a launch file whose folders the ranks use for as long as they run.
-STORAGE_KEYS: Final = ("data_root", "code", "work", "kept", "engine", "packages")
+STORAGE_KEYS: Final = ("data_root", "model_folder", "code", "work", "kept", "engine", "packages")
 KILL_TIMEOUT_SECONDS = 10
 KILL_CHECK_SECONDS = 0.05
 POLL_CHECK_SECONDS = 0.025

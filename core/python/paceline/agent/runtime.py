@@ -10,6 +10,7 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from paceline.agent import discovery, files, installer, torch_builds, variables
@@ -19,6 +20,8 @@ from paceline.common.contract import (
     AdoptEngineRequest,
     BuildEngineRequest,
     EmptyReply,
+    FindPythonReply,
+    FindPythonRequest,
     InspectTorchRequest,
     PackagesReply,
     PackagesRequest,
@@ -103,6 +106,15 @@ def describe_runtime(context: Context, request: RuntimeRequest) -> RuntimeFacts:
     raise Failure("no_torch", text, context.install_command)
 
 
+def find_python(context: Context, request: FindPythonRequest) -> FindPythonReply:
+    if named := request["python"] or os.environ.get("PACELINE_PYTHON"):
+        return {"python": find_interpreter(named)}
+    any_torch = RuntimeRequest(type="describe_runtime", python="", accepts_any_version=True, must_suit_gpus=False)
+    with contextlib.suppress(Failure):
+        return {"python": describe_runtime(context, any_torch)["python"]}
+    return {"python": sys.executable}
+
+
 def set_default_python(context: Context, request: SetDefaultPythonRequest) -> EmptyReply:
     files.write_atomically(context.path(DEFAULT_PYTHON_FILE), request["python"])
     return {}
@@ -127,14 +139,15 @@ def provide_packages(context: Context, request: PackagesRequest) -> PackagesRepl
     env["PYTHONPATH"] = variables.join_search_paths(context.python_folder, folder, env["PYTHONPATH"])
     command = [python, "-m", "paceline.environment.packages"]
 
-    missing = context.run_for_report([*command, "missing", *request["requirements"]], env, "missing")["missing"]
-    if missing and not request["install"]:
-        text = "%1 lacks these packages: %2. With --install, they are put in Paceline's own folder."
-        raise Failure("packages_missing", text, python, ", ".join(missing))
-    if missing:
-        with context.lock(interpreter_key):
+    with context.lock(interpreter_key):  # A package that is still being installed must not count as present.
+        missing = context.run_for_report([*command, "missing", *request["requirements"]], env, "missing")["missing"]
+        if missing and not request["install"]:
+            text = "%1 lacks these packages: %2. With --install, they are put in Paceline's own folder."
+            raise Failure("packages_missing", text, python, ", ".join(missing))
+        if missing:
             context.send_progress({"installing": ", ".join(missing)})
-            context.run([*command, "install", folder, *missing], env)
+            # pip is told all requirements, so that it doesn't break one that is met.
+            context.run([*command, "install", folder, *request["requirements"]], env)
     return {"folder": folder}
 
 

@@ -18,6 +18,7 @@ from paceline.agent import (
     files,
     installer,
     machine,
+    models,
     nccl,
     outputs,
     private_network,
@@ -61,6 +62,11 @@ HANDLERS: dict[str, Callable[[Context, Any], Mapping[str, object]]] = {
     "provide_packages": runtime.provide_packages,
     "find_project_modules": project_modules.find_project_modules,
     "run_self_test": selftest.run_self_test,
+    "find_python": runtime.find_python,
+    # Pretrained models, and workloads outside of training
+    "list_model": models.list_model,
+    "download_model": models.download_model,
+    "preview_records": models.preview_records,
     # Files and folders
     "list_files": files.list_files,
     "hash_files": files.hash_files,

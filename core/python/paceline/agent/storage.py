@@ -19,8 +19,21 @@ from paceline.agent.context import Context, try_lock
 from paceline.common.contract import DiscardStorageRequest, EmptyReply, ListStorageRequest, StorageEntry, StorageListing
 from paceline.common.failure import Failure
 
-AREAS = ("runs", "work", "kept", "code", "data", "copies", "engines", "requirements", "packages", "unpacked")
-PRIVATE_FOLDERS = ("runs", "work", "kept", "code", "data", "copies", "unpacked", "blobs", "names")
+AREAS = (
+    "runs",
+    "work",
+    "kept",
+    "code",
+    "data",
+    "copies",
+    "models",
+    "engines",
+    "requirements",
+    "packages",
+    "unpacked",
+    "exports",
+)
+PRIVATE_FOLDERS = ("runs", "work", "kept", "code", "data", "copies", "models", "unpacked", "exports", "blobs", "names")
 RUN_ID_LENGTH = 32  # The name of an entry that belongs to a run starts with the run's ID.
 
 

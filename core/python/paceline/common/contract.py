@@ -738,6 +738,8 @@ class AgentProgress(TypedDict, total=False):
     parts_built: int
     parts_in_total: int
     checked: str
+    done_bytes: int
+    total_bytes: int
 
 
 class AgentEnvelope(TypedDict, total=False):
@@ -1338,3 +1340,80 @@ class SelfTestRow(TypedDict):
 
 class SelfTestReply(TypedDict):
     rows: list[SelfTestRow]
+
+
+class FindPythonRequest(TypedDict):
+    type: Literal["find_python"]
+    python: str
+
+
+class FindPythonReply(TypedDict):
+    python: str
+
+
+ModelPart = Literal["config", "tokenizer", "weights"]
+
+
+class ModelQuery(TypedDict):
+    model: str
+    revision: str
+    part: ModelPart
+    with_code: bool
+
+
+class ListModelRequest(TypedDict):
+    type: Literal["list_model"]
+    query: ModelQuery
+
+
+class ModelFiles(TypedDict):
+    folder: str
+    names: list[str]
+    commit: str
+
+
+class Interpreter(TypedDict):
+    python: str
+    packages: str
+    variables: RunVariables
+
+
+class DownloadModelRequest(TypedDict):
+    type: Literal["download_model"]
+    interpreter: Interpreter
+    query: ModelQuery
+    uses_only_cache: bool
+    login: dict[str, str]
+
+
+class PreviewRecordsRequest(TypedDict):
+    type: Literal["preview_records"]
+    interpreter: Interpreter
+    config: FineTuneConfig
+
+
+class BeginExportRequest(TypedDict):
+    type: Literal["begin_export"]
+
+
+class BeginExportReply(TypedDict):
+    folder: str
+
+
+class ExportJob(TypedDict):
+    launch: LaunchSpec
+    weights: str
+    output: str
+    merges: bool
+
+
+class RunExportRequest(TypedDict):
+    type: Literal["run_export"]
+    folder: str
+    job: ExportJob
+    forwarded: dict[str, str]
+
+
+class ExportedFiles(TypedDict):
+    sizes: dict[str, int]
+    folders: list[str]

@@ -41,8 +41,8 @@ def install(folder: str, requirements: list[str]) -> None:
     `pip install --target` alone ignores what the environment has, and would bring a second copy of it, even of PyTorch.
     """
     pip_install = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
-    same_torch = f"torch=={metadata.version('torch')}"
-    dry_run = [*pip_install, "--dry-run", "--report", "-", same_torch, *requirements]
+    same_torch = [f"torch=={metadata.version('torch')}"] if is_met("torch") else []
+    dry_run = [*pip_install, "--dry-run", "--report", "-", *same_torch, *requirements]
     report = json.loads(subprocess.check_output(dry_run))
     missing = ["{name}=={version}".format(**entry["metadata"]) for entry in report["install"]]
     if missing:
