@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-import torch
 
 from paceline.fine_tune.data import Data
 from paceline.fine_tune.model import base_of
@@ -14,27 +13,6 @@ from paceline.fine_tune.pretrained import Pretrained
 from paceline.fine_tune.samples import IGNORED
 
 TOKENS_OF_TEXT_PROMPT = 16
-
-
-def logits_at(model: Any, input_ids: Any, positions: Any) -> Any:
-    """Returns the logits at the `positions` of the flattened batch, and computes no others.
-
-    A hook narrows the output layer's input, so whatever the model does to its logits afterwards still happens.
-    """
-
-    def select(_layer: Any, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
-        return (inputs[0].flatten(0, 1).index_select(0, positions).unsqueeze(0), *inputs[1:])
-
-    output_layer = base_of(model).get_output_embeddings()
-    hook = output_layer.register_forward_pre_hook(select) if output_layer is not None else None
-    try:
-        # No token attends to the padding, which comes after it. Without a mask, attention takes its fastest kernel.
-        logits = model(input_ids=input_ids, use_cache=False).logits.flatten(0, 1)
-    finally:
-        if hook:
-            hook.remove()
-    # A few models use the layer's weight without calling the layer. The last position is never among the chosen.
-    return logits if len(logits) == len(positions) else logits.index_select(0, positions)
 
 
 def stop_ids(model: Any, pretrained: Pretrained, end_of_turn: str | None) -> list[int]:
@@ -62,10 +40,8 @@ class CausalLm:
         return {"input_ids": input_ids, "positions": positions, "targets": next_tokens[positions]}
 
     def loss(self, model: Any, batch: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        targets = batch["targets"]
-        logits = logits_at(model, batch["input_ids"], batch["positions"]).float()
-        accuracy = (logits.detach().argmax(-1) == targets).float().mean()
-        return torch.nn.functional.cross_entropy(logits, targets), {"weight": len(targets), "token_accuracy": accuracy}
+        loss, accuracy = model.token_loss.compute(model, batch["input_ids"], batch["positions"], batch["targets"])
+        return loss, {"weight": len(batch["targets"]), "token_accuracy": accuracy}
 
     def evaluate(self, model: Any, batch: dict[str, Any]) -> dict[str, Any]:
         loss, metrics = self.loss(model, batch)

@@ -77,20 +77,29 @@ class ChatTemplate:
         options = {"tools": tools or None, "chat_template": template, "add_generation_prompt": as_prompt}
         return str(self.tokenizer.apply_chat_template(messages, tokenize=False, **options))
 
-    def find_end_of_turn(self) -> str | None:
-        """Returns the first of the tokeniser's added tokens that the template puts after an answer."""
-        messages = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": PROBE_ANSWER}]
+    def text_after_answer(self, messages: list[ChatMessage], as_prompt: bool) -> str:
         try:
-            _, answer, ending = self.apply(messages, [], as_prompt=False).rpartition(PROBE_ANSWER)
+            _, answer, rest = self.apply(messages, [], as_prompt).rpartition(PROBE_ANSWER)
         except Exception as error:
-            text = "The chat template fails on one question and its answer: %1. Set workload.fine_tune.chat_template."
+            text = "The chat template fails on a plain chat: %1. Set workload.fine_tune.chat_template."
             raise Failure("bad_chat_template", text, summarize_error(str(error))) from error
         if not answer:
             text = "The chat template doesn't write the assistant's answer. Set workload.fine_tune.chat_template."
             raise Failure("bad_chat_template", text)
-        added = [token.content for token in self.tokenizer.added_tokens_decoder.values()]
-        present = [token for token in added if token.strip() and token in ending]
-        return min(present, key=lambda token: (ending.index(token), -len(token)), default=None)
+        return rest
+
+    def find_end_of_turn(self) -> str | None:
+        """Returns the last of the tokeniser's added tokens that follows an answer whether or not the chat goes on."""
+        question = {"role": "user", "content": "Hello"}
+        messages = [question, {"role": "assistant", "content": PROBE_ANSWER}]
+        ending = self.text_after_answer(messages, as_prompt=False)
+        added = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.content.strip()]
+        present = sorted((token for token in added if token in ending), key=lambda t: (ending.index(t), -len(t)))
+        # An ending that is the same with and without a prompt for the next answer may have that prompt in it.
+        if len(present) > 1 and ending != self.text_after_answer(messages, as_prompt=True):
+            lasting = ending[: common_length(ending, self.text_after_answer([*messages, question], as_prompt=True))]
+            return str(max(present, key=lasting.rfind))
+        return str(present[0]) if present else None
 
     def prompt_for(self, question: str) -> str:
         return self.apply([{"role": "user", "content": question}], [], as_prompt=True)
@@ -103,23 +112,29 @@ class ChatTemplate:
             text = "%1: the chat template fails on this record: %2. Correct the record, or use another chat_template."
             raise Failure("bad_record", text, chat.place, summarize_error(str(error))) from error
 
-    def find_answer_start(self, chat: Chat, index: int, text: str) -> int:
-        """Returns where the answer at `index` begins in `text`, which ends with it."""
+    def render_through_answer(self, chat: Chat, index: int) -> tuple[str, int]:
+        """Returns the text that ends with the answer at `index`, and where that answer begins."""
         prompt = self.render_start(chat, index, as_prompt=True)
+        text = self.render_start(chat, index + 1)
         if text.startswith(prompt):
-            return len(prompt)
-        # A prompt may end with an opening that this answer doesn't have, such as that of a block of reasoning.
+            return text, len(prompt)
         history_end = common_length(prompt, self.render_start(chat, index))
         start = common_length(prompt, text)
-        if start < history_end:
-            message = (
-                "%1: the chat template writes the turns before an answer differently once that answer follows, so the "
-                "model would be trained on another prompt than it is given later. Set workload.fine_tune.chat_template."
-            )
-            raise Failure("bad_record", message, chat.place)
-        content = chat.messages[index]["content"].strip()
-        content_start = text.rfind(content, history_end) if content else -1
-        return content_start if 0 <= content_start < start else start
+        if start >= history_end:
+            # The prompt ends with an opening that this answer doesn't have, such as that of a block of reasoning.
+            content = chat.messages[index]["content"].strip()
+            content_start = text.rfind(content, history_end) if content else -1
+            return text, content_start if 0 <= content_start < start else start
+        # The earlier turns have changed, as when a template puts the system message into the last turn if that is the
+        # user's. The answer is then what follows the prompt's last turn, provided that this turn has stayed the same.
+        _, question, closing = prompt.rpartition(chat.messages[index - 1]["content"].strip() or prompt)
+        if question and closing.strip() and question + closing in text:
+            return prompt + text.rpartition(question + closing)[2], len(prompt)
+        message = (
+            "%1: the chat template rewrites the turn before an answer once that answer follows, so there is no telling "
+            "where the answer begins. Set workload.fine_tune.chat_template."
+        )
+        raise Failure("bad_record", message, chat.place)
 
     def end_after_answer(self, text: str, start: int) -> str:
         """Cuts the text after the end-of-turn token and the whitespace behind it, which TRL trains too."""
@@ -135,8 +150,7 @@ class ChatTemplate:
         texts: list[MarkedText] = []
         loses_content = False
         for index in chat.answers:
-            text = self.render_start(chat, index + 1)
-            start = self.find_answer_start(chat, index, text)
+            text, start = self.render_through_answer(chat, index)
             text = self.end_after_answer(text, start)
             loses_content = loses_content or not shows_whole_answer(text, chat.messages[index])
             earlier_spans = texts.pop().spans if texts and text.startswith(texts[-1].text) else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import Any
 
 import peft
@@ -12,6 +13,10 @@ from paceline.fine_tune.causal_lm import stop_ids
 from paceline.fine_tune.chat import ChatTemplate
 from paceline.fine_tune.model import CLASSES_BUFFER, base_of
 from paceline.fine_tune.pretrained import Pretrained
+
+# An adapter's own files have no place for the classes. With a config.json, transformers would take the folder for a
+# whole model.
+CLASSIFIER_CONFIG = "classifier_config.json"
 
 
 def write_folder(model: Any, pretrained: Pretrained, folder: str, merge: bool) -> None:
@@ -36,8 +41,8 @@ def write_adapter(model: Any, pretrained: Pretrained, folder: str, is_classifier
     lora.revision = pretrained.revision or None
     # Left to decide this by itself, peft asks the hub whether the vocabulary has changed. It never does.
     model.save_pretrained(folder, save_embedding_layers=False)
-    if is_classifier:  # An adapter's own files have no place for the classes.
-        base_of(model).config.save_pretrained(folder)
+    if is_classifier:
+        base_of(model).config.to_json_file(os.path.join(folder, CLASSIFIER_CONFIG))
 
 
 def write_whole_model(model: Any, pretrained: Pretrained, folder: str, is_classifier: bool) -> None:

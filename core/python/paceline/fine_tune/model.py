@@ -15,6 +15,7 @@ import transformers
 from paceline.common.contract import FineTuneConfig, FineTuneSettings
 from paceline.common.failure import MAX_NAMES_LENGTH, Failure, summarize_error
 from paceline.fine_tune.pretrained import Pretrained
+from paceline.fine_tune.token_loss import TokenLoss
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 # A classifier carries its classes' names in this buffer, so that its weights can be exported without the data.
@@ -55,6 +56,8 @@ def build_model(config: FineTuneConfig, pretrained: Pretrained, classes: list[st
         base_of(model).gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
     if classes:
         model.register_buffer(CLASSES_BUFFER, torch.tensor(list(json.dumps(classes).encode()), dtype=torch.uint8))
+    else:
+        model.token_loss = TokenLoss(base_of(model))
     return model.train()
 
 
