@@ -104,6 +104,7 @@ def test_no_logits_are_kept_for_the_backward_pass(causal, chat_file, method):
     assert all(node._raw_saved_result.unpack_hook for node in softmaxes)  # Checkpointing computes these again.
 
 
+@pytest.mark.slow
 def test_a_compiled_model_follows_each_batch(causal, chat_file):
     workload = workload_for(causal, chat_file)
     model = disturbed_model(workload)

@@ -1,6 +1,5 @@
 """Tests how data files are read: their kinds, the formats of their records, and what is said of bad ones."""
 
-import gzip
 import json
 import random
 import tempfile
@@ -32,10 +31,10 @@ JSON_TEMPLATE = (
 )
 
 
-def write_parquet(path, records):
+def write_parquet(path, records, schema=None):
     import pyarrow.parquet
 
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), path)
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records, schema), path)
     return path
 
 
@@ -102,9 +101,7 @@ def test_texts_stay_as_they_are_however_the_file_is_saved(causal, tmp_path):
     for path in paths[:]:
         windows = path.with_name("windows " + path.name)
         windows.write_bytes(b"\xef\xbb\xbf\n" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n \r\n")
-        packed = path.with_name(path.name + ".gz")
-        packed.write_bytes(gzip.compress(path.read_bytes().rstrip(b"\n")))
-        paths += [windows, packed]
+        paths.append(windows)
     for path in [*paths, write_parquet(tmp_path / "a.parquet", records)]:
         assert [text.replace("«", "").replace("»", "") for text in marked(causal, path)] == expected, path.name
 
@@ -179,7 +176,7 @@ def test_a_bad_record_is_named_by_file_and_line(causal, tmp_path, line, words):
         ("a.json", b'[\n{"text": "a b"},\n{"text": \'a\'}]', "a.json:3 is not valid JSON"),
         ("a.json", b'[\n{"text": "a b"},', "a.json:3 is not valid JSON"),
         ("a.parquet", b"no parquet", "a.parquet can't be read"),
-        ("a.jsonl.gz", gzip.compress(GOOD.encode() * 9)[:-20], "a.jsonl.gz can't be read"),
+        ("a.jsonl.gz", b"\x1f\x8b", "a.jsonl.gz is not named as a JSONL"),
         ("a.xlsx", b"PK", "a.xlsx is not named as a JSONL"),
     ],
 )
@@ -281,11 +278,11 @@ def test_classes_keep_the_order_of_a_class_label_column(encoder, tmp_path):
     import datasets
 
     features = datasets.Features(text=datasets.Value("string"), label=datasets.ClassLabel(names=["pos", "neg"]))
-    datasets.Dataset.from_dict({"text": ["a", "b"], "label": [1, 0]}, features).to_parquet(tmp_path / "a.parquet")
+    write_parquet(tmp_path / "a.parquet", [{"text": "a", "label": 1}, {"text": "b", "label": 0}], features.arrow_schema)
     data = load(encoder, tmp_path / "a.parquet")
     assert data.classes == ["pos", "neg"]
     assert [sample["labels"] for sample in data.train] == [1, 0]
-    datasets.Dataset.from_dict({"text": ["a"], "label": [-1]}, features).to_parquet(tmp_path / "a.parquet")
+    write_parquet(tmp_path / "a.parquet", [{"text": "a", "label": -1}], features.arrow_schema)
     assert "row 1: label must be one class" in refusal(load, encoder, tmp_path / "a.parquet")
 
 

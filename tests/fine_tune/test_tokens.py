@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -89,7 +90,8 @@ def test_real_templates_train_each_answer_once_and_after_its_own_prompt(causal, 
     draw = random.Random(name)
     for _ in range(3):
         messages = json.loads(json.dumps(random_chat(draw)["messages"]).replace("<|im_start|>", ""))
-        data = load(tmp_path, write_jsonl(tmp_path / "a.jsonl", [{"messages": messages}]), chat_template=template)
+        path = write_jsonl(tmp_path / "a.jsonl", [{"messages": messages}])
+        data = load(tmp_path, path, chat_template=template, max_length=4096)
         runs = [(sample["input_ids"], *run) for sample in data.train for run in trained_runs(sample)]
         answers = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
         for index, (ids, start, end) in zip(answers, runs, strict=True):
@@ -260,13 +262,17 @@ def test_the_preview_program_needs_neither_pytorch_nor_the_weights(causal, tmp_p
     for file in causal.iterdir():
         if file.suffix != ".safetensors":
             (tmp_path / file.name).write_bytes(file.read_bytes())
-    program = "import runpy, sys; sys.modules.update(torch=None, peft=None); "
-    program += "runpy.run_module('paceline.fine_tune.preview', run_name='__main__')"
-    env = {**os.environ, "PYTHONPATH": f"{ROOT}/core/python:{os.environ['PACELINE_TEST_TRAINERS']}"}
+    packages = tmp_path / "packages"  # All of the environment's, apart from PyTorch.
+    packages.mkdir()
+    for package in Path(sysconfig.get_path("purelib")).iterdir():
+        if not package.name.startswith("torch"):
+            (packages / package.name).symlink_to(package)
+    env = {**os.environ, "PYTHONPATH": f"{ROOT}/core/python:{os.environ['PACELINE_TEST_TRAINERS']}:{packages}"}
+    command = [sys.executable, "-S", "-m", "paceline.fine_tune.preview"]
 
     def run(data):
         given = json.dumps(config_for(tmp_path, data))
-        return json.loads(subprocess.check_output([sys.executable, "-c", program], input=given, env=env, text=True))
+        return json.loads(subprocess.check_output(command, input=given, env=env, text=True))
 
     path = write_jsonl(tmp_path / "a.jsonl", chats(20))
     assert run(path) == {"preview": preview(causal, path)}

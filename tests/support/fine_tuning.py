@@ -1,4 +1,4 @@
-"""Builds the fine-tuning workload in a test's own process. Importing this skips the test if the libraries are missing."""
+"""Builds the fine-tuning workload in a test's own process. Without the libraries, importing this skips the test."""
 
 import re
 

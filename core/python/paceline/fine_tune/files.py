@@ -24,8 +24,7 @@ class DataFile:
 
     @property
     def suffix(self) -> str:
-        """The suffix that says what the file holds, also if it is compressed."""
-        return os.path.splitext(re.sub(r"\.gz$", "", self.name.lower()))[1]
+        return self.path.suffix.lower()
 
 
 @dataclass
@@ -57,7 +56,7 @@ def find_files(data_root: str) -> DataFiles:
     if not root.is_dir():
         file = DataFile(root, root.name)
         if file.suffix not in SUFFIXES:
-            text = "%1 is not named as a JSONL, JSON, CSV, TSV or Parquet file. Save it as one, with that suffix."
+            text = "%1 is not named as a JSONL, JSON, CSV, TSV or Parquet file. Unpack it, or save it as one of those."
             raise Failure("no_data", text, file.name)
         return DataFiles(train=[file])
     files = DataFiles()

@@ -53,7 +53,7 @@ def build_model(config: FineTuneConfig, pretrained: Pretrained, classes: list[st
         if not base_of(model).supports_gradient_checkpointing:
             text = "%1 doesn't support gradient checkpointing. Turn workload.fine_tune.gradient_checkpointing off."
             raise Failure("bad_model", text, pretrained.name)
-        base_of(model).gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+        base_of(model).activation_checkpointing_enable({"use_reentrant": False})
     if classes:
         model.register_buffer(CLASSES_BUFFER, torch.tensor(list(json.dumps(classes).encode()), dtype=torch.uint8))
     else:

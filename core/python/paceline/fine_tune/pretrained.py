@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import transformers
-from transformers.models.auto import modeling_auto
+from transformers.models.auto.modeling_auto import (
+    MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+    MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+    MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING_NAMES,
+)
 
 from paceline.common.contract import FineTuneConfig
 from paceline.common.failure import Failure, is_out_of_memory, summarize_error
@@ -64,9 +68,9 @@ class Pretrained:
     def check_can_write(self) -> None:
         """transformers would load BERT as a causal model too, which would then see the very tokens that it predicts."""
         kind = self.config.model_type
-        is_masked = kind in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+        is_masked = kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES
         is_encoder = is_masked and not getattr(self.config, "is_decoder", False)
-        is_known = kind in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or self.has_own_class("AutoModelForCausalLM")
+        is_known = kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or self.has_own_class("AutoModelForCausalLM")
         if is_encoder or self.config.is_encoder_decoder or not is_known:
             text = (
                 "%1 is a %2 model, not a causal language model, so it can't learn to write. Choose another model, or "
@@ -76,7 +80,7 @@ class Pretrained:
 
     def check_can_classify(self) -> None:
         kind = self.config.model_type
-        is_known = kind in modeling_auto.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING_NAMES
+        is_known = kind in MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING_NAMES
         if not is_known and not self.has_own_class("AutoModelForSequenceClassification"):
             text = "transformers has no classifier for %1, which is a %2 model. Choose another model."
             raise Failure("wrong_task", text, self.name, kind)

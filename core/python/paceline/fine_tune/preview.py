@@ -10,10 +10,11 @@ import contextlib
 import itertools
 import json
 import sys
+import traceback
 from typing import Any
 
 from paceline.common.contract import FineTuneConfig, PreviewRecord, PreviewSpan, RecordsPreview
-from paceline.common.failure import explain
+from paceline.common.failure import Failure, summarize_error
 from paceline.fine_tune.data import Data
 from paceline.fine_tune.encoding import EncodedRecord, Tokens
 from paceline.fine_tune.pretrained import Pretrained
@@ -72,6 +73,7 @@ def make_preview(config: FineTuneConfig) -> RecordsPreview:
         records=shown,
         record_count=data.record_count,
         lengths=lengths,
+        max_length=pretrained.max_length,
         labels=data.classes,
         notes=[note.message for note in data.notes()],
     )
@@ -82,8 +84,12 @@ def main() -> None:
     try:
         with contextlib.redirect_stdout(sys.stderr):  # A model's own code may print.
             answer = {"preview": make_preview(json.load(sys.stdin.buffer))}
+    except Failure as failure:
+        answer = {"error": failure.message}
     except Exception as error:
-        answer = {"error": explain(error, error.__traceback__)}
+        traceback.print_exc()
+        cause = summarize_error(f"{type(error).__name__}: {error}")
+        answer = {"error": Failure("preview_failed", "The records can't be shown: %1.", cause).message}
     print(json.dumps(answer))
 
 

@@ -51,7 +51,7 @@ def open_stream(file: DataFile, reader: Any, **options: Any) -> Iterator[Any]:
     """Gives the IterableDataset that `reader` makes of the file. What reading it raises becomes a Failure."""
     with tempfile.TemporaryDirectory() as folder:
         # `datasets` takes a path for a pattern or a chain of URLs, so it gets a link with a harmless name.
-        link = Path(folder, "records" + file.path.suffix.lower())
+        link = Path(folder, "records" + file.suffix)
         link.symlink_to(file.path.absolute())
         try:
             file.path.open("rb").close()

@@ -58,7 +58,7 @@ class TokenLoss:
         return len(ramps) == 1 and torch.equal(logits.float(), ramps[0].float())
 
     def compute(self, model: Any, input_ids: Any, positions: Any, targets: Any) -> tuple[Any, Any]:
-        """Returns the mean loss and accuracy at the `positions` of the flattened batch, which is padded on the right."""
+        """Returns the mean loss and accuracy at the `positions` of the flattened batch. It is padded on the right."""
         if self.has_plain_logits is None:
             self.has_plain_logits = self.returns_layer_output(input_ids)
         self.positions = positions
