@@ -7,6 +7,7 @@
 #include "core/artifact/frozen_weights.h"
 #include "core/artifact/weight_file.h"
 #include "core/data/formats/checkpoint_format.h"
+#include "core/export/exact_weights.h"
 #include "core/export/export_file.h"
 #include "core/runs/state/kept_weights.h"
 #include "core/support/files.h"
@@ -27,6 +28,14 @@ struct WeightSource {
     ArtifactDescriptor descriptor = {};
 };
 
+/// The file of weights that is to be written.
+struct WeightsTarget {
+    QString path = {};
+    WeightsFormat format = {};
+    /// It is for the workload's own model, and not for the user. It keeps the types that the weights were trained in.
+    bool isExact = false;
+};
+
 /// The weights that the user chose or, without a choice, all weights that aren't superseded.
 std::vector<KeptWeights> exportableWeights(const ExportRequest& request, const RunState& state) {
     if (!request.checkpoint.isEmpty()) {
@@ -38,10 +47,10 @@ std::vector<KeptWeights> exportableWeights(const ExportRequest& request, const R
 }
 
 /// Lists the sources in the order in which they should be tried, so the newest comes first.
-std::vector<WeightSource> listWeightSources(const ExportRequest& request, const RunState& state) {
+std::vector<WeightSource> listWeightSources(const ExportRequest& request, const RunState& state, bool isExact) {
     const std::vector<KeptWeights> candidates = exportableWeights(request, state);
     // A live run may prune an artifact's chunks while they are being read, but an open checkpoint stays readable.
-    const bool prefersCheckpoints = request.run.isLocked();
+    const bool prefersCheckpoints = isExact || request.run.isLocked();
     // All candidates are in the same store, so its descriptors are read only once.
     std::map<qint64, ArtifactDescriptor> descriptors;
     std::vector<WeightSource> sources;
@@ -72,8 +81,10 @@ std::vector<WeightSource> listWeightSources(const ExportRequest& request, const 
 }
 
 void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, const WorkloadSettings& workload,
-                      WeightsFormat format, std::vector<Message>& warnings) {
-    ExportFile file(request, request.path);
+                      const WeightsTarget& target, std::vector<Message>& warnings) {
+    ExportFile file(request, target.path);
+    // Fp32 leaves every value as it is.
+    const WeightsPrecision precision = target.isExact ? WeightsPrecision::Fp32 : workload.artifactPrecision;
     Weights weights;
     TensorMetadata metadata;
     if (source.checkpoint.empty()) {
@@ -81,34 +92,47 @@ void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, 
         metadata = source.descriptor.metadata;
     } else {
         const CheckpointFile checkpoint(source.checkpoint);
-        weights = convertToPrecision(checkpoint.model(), workload.artifactPrecision);
+        weights = target.isExact ? checkpoint.model() : convertToPrecision(checkpoint.model(), precision);
         metadata = checkpoint.modelMetadata(workload);
     }
-    addFrozenWeights(weights, metadata, toPath(request.run.checkpoints()), workload.artifactPrecision);
+    addFrozenWeights(weights, metadata, toPath(request.run.checkpoints()), precision);
     // load_state_dict() can't use int8 tensors with their scales, so they are turned back into floats.
     weights = dequantize(weights);
     const WeightFile contents =
-        format == WeightsFormat::Torch ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata);
+        target.format == WeightsFormat::Torch ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata);
     contents.forEachBlock(
         [&](const QByteArray& block) { file.write({block.constData(), static_cast<size_t>(block.size())}); });
     file.commit();
-    if (metadata.contains(frozenTensorsKey)) {
+    if (target.isExact && source.checkpoint.empty() && source.descriptor.precision != spellingOf(precision)) {
+        warnings.push_back(message("weights_rounded", "Step %1 is kept only as an artifact, so its weights have been "
+                                                      "rounded to %2.")
+                               .arg(source.step)
+                               .arg(source.descriptor.precision));
+    }
+    if (!target.isExact && metadata.contains(frozenTensorsKey)) {
         warnings.push_back(message("frozen_left_out", "The file lacks the frozen weights, which the run doesn't store. "
                                                       "Build the model, and load the file with strict=False."));
     }
 }
 
+Failure noGoodCheckpoint(const RunDirectory& run) {
+    return Failure(message("no_checkpoint",
+                           "%1 has no good checkpoint. By default one is saved every 10 minutes, after "
+                           "each epoch, and on stopping.")
+                       .arg(run.folderName()));
+}
+
 /// Returns the step whose weights were written. The reason for each source that was skipped is added to `warnings`.
-qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& state, WeightsFormat format,
+qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& state, const WeightsTarget& target,
                                   std::vector<Message>& warnings) {
     constexpr int maxRelistings = 3;
     int relistings = 0;
-    std::vector<WeightSource> sources = listWeightSources(request, state);
+    std::vector<WeightSource> sources = listWeightSources(request, state, target.isExact);
     while (!sources.empty()) {
         const WeightSource source = std::move(sources.front());
         sources.erase(sources.begin());
         try {
-            writeWeightsFrom(source, request, state.settings().workload, format, warnings);
+            writeWeightsFrom(source, request, state.settings().workload, target, warnings);
             return source.step;
         } catch (const Failure& failure) {
             const std::string& code = failure.reason().code;
@@ -117,7 +141,7 @@ qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& 
             const bool wasPruned = code == "cannot_read" && !QFileInfo::exists(toText(source.checkpoint));
             if (wasPruned && relistings < maxRelistings) {
                 ++relistings;
-                sources = listWeightSources(request, state);
+                sources = listWeightSources(request, state, target.isExact);
             } else if (code.ends_with("_damaged")) { // Such as checkpoint_damaged or artifact_damaged.
                 warnings.push_back(failure.reason());
             } else {
@@ -128,9 +152,7 @@ qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& 
     if (!request.checkpoint.isEmpty() && !warnings.empty()) {
         throw Failure(warnings.back());
     }
-    throw Failure(message("no_checkpoint", "%1 has no good checkpoint. By default one is saved every 10 minutes, after "
-                                           "each epoch, and on stopping.")
-                      .arg(request.run.folderName()));
+    throw noGoodCheckpoint(request.run);
 }
 
 WeightsFormat chooseWeightsFormat(const QString& path, const WorkloadSettings& workload) {
@@ -162,9 +184,18 @@ Message whyWeightsAreOlder(const RunDirectory& run, const RunState& state) {
     return std::move(pattern).arg(state.step);
 }
 
+qint64 writeChosenWeights(const ExportRequest& request, const RunState& state, const WeightsTarget& target,
+                          std::vector<Message>& warnings) {
+    const qint64 step = writeFirstUndamagedWeights(request, state, target, warnings);
+    if (state.step > step && request.checkpoint.isEmpty()) {
+        warnings.push_back(whyWeightsAreOlder(request.run, state));
+    }
+    return step;
+}
+
 } // namespace
 
-ExportResult exportModel(const ExportRequest& request) {
+RunState readRunWithWeights(const ExportRequest& request) {
     if (!request.steps.isAll()) {
         throw Failure(message("bad_steps", "A range of steps doesn't apply to the model. Choose its step with "
                                            "--checkpoint."));
@@ -177,16 +208,27 @@ ExportResult exportModel(const ExportRequest& request) {
     if (!state.settings().workloadTraits().usesEngine) {
         throw Failure(whereScriptSavesWeights(request.run, state));
     }
+    if (exportableWeights(request, state).empty()) {
+        throw noGoodCheckpoint(request.run);
+    }
+    return state;
+}
+
+qint64 writeExactWeights(const ExportRequest& request, const RunState& state, const QString& path,
+                         std::vector<Message>& warnings) {
+    return writeChosenWeights(request, state, {.path = path, .format = WeightsFormat::Torch, .isExact = true},
+                              warnings);
+}
+
+ExportResult exportModel(const ExportRequest& request) {
+    const RunState state = readRunWithWeights(request);
     const WeightsFormat format = chooseWeightsFormat(request.path, state.settings().workload);
     ExportResult result;
-    const qint64 step = writeFirstUndamagedWeights(request, state, format, result.warnings);
+    const qint64 step = writeChosenWeights(request, state, {.path = request.path, .format = format}, result.warnings);
     result.outcome = message("exported", "Wrote the weights of step %1 to %2, in the format %3")
                          .arg(step)
                          .arg(request.path)
                          .arg(spellingOf(format));
-    if (state.step > step && request.checkpoint.isEmpty()) {
-        result.warnings.push_back(whyWeightsAreOlder(request.run, state));
-    }
     return result;
 }
 

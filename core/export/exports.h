@@ -5,7 +5,7 @@
 // Each export is written while the run is being read, so its memory doesn't grow with the run's length. It works on a
 // live run too. Files are replaced atomically: if an export throws a Failure, what was there before is untouched.
 
-#include "core/base/message.h"
+#include "core/hosts/provisioning.h"
 #include "core/runs/directory/run_directory.h"
 
 #include <atomic>
@@ -29,11 +29,18 @@ struct StepRange {
 /// Says which run to export, which part of it, and where to.
 struct ExportRequest {
     RunDirectory run;
-    QString path; ///< The file to write, or for TensorBoard the folder.
+    QString path; ///< The file to write, or the folder.
     StepRange steps = {};
     const std::atomic<bool>* cancelled = nullptr; ///< Any thread may set this flag to stop the export.
-    /// Which weights exportModel() takes, as `--checkpoint` names them. An empty text means the newest.
+    /// Which weights to take, as `--checkpoint` names them. An empty text means the newest.
     QString checkpoint = {};
+
+    // Only exportFolder() reads these.
+    bool merges = false;             ///< A LoRA adapter is merged into its model.
+    bool replacesOtherFiles = false; ///< The folder may hold files that no export wrote.
+    bool installsPackages = false;   ///< Missing packages are installed, rather than the Failure `packages_missing`.
+    Ask ask = {};                    ///< Answers the questions of an SSH login.
+    OnActivity onActivity = [](const Message& /*activity*/) {};
 
     /// Throws the Failure `export_cancelled` once the flag `cancelled` is set.
     void throwIfCancelled() const;
@@ -59,6 +66,12 @@ ExportResult exportTensorBoard(const ExportRequest& request);
 /// Writes the chosen weights, or else the newest undamaged ones, in the run's `artifact_precision`. A name that ends in
 /// .pt, .pth or .safetensors decides the format. For any other name, the run's `artifact_record_format` does.
 ExportResult exportModel(const ExportRequest& request);
+/// Writes the folder that the workload's export() makes of the chosen weights. For a fine-tune that is an adapter for
+/// peft, or a model for transformers. It runs on this machine if that is one of the run's hosts, and else on an SSH
+/// host. The Failure `other_kind` says that the folder holds other files than an earlier export.
+ExportResult exportFolder(const ExportRequest& request);
+/// Whether exportFolder() suits such a run. A user's workload may still turn out to have no export().
+bool canExportFolder(const Settings& settings);
 
 /// Protects runs from being overwritten by an export. Throws a Failure if `path` is the run file of `run`, or lies
 /// among the files that any run keeps for itself. Symbolic links are followed.

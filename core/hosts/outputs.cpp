@@ -29,13 +29,6 @@ struct OutputFile {
         const QFileInfo copy(localPath);
         return copy.isFile() && copy.size() == bytes && copy.lastModified().toMSecsSinceEpoch() == modifiedMilliseconds;
     }
-
-    /// False if the name could lead out of the folder that the file is fetched into.
-    [[nodiscard]] bool hasSafeName() const {
-        return std::ranges::none_of(name.split('/'), [](const QString& component) {
-            return component.isEmpty() || component == "." || component == ".." || component.contains(QChar(0));
-        });
-    }
 };
 
 /// Percent-encodes a host's name, which may be any text, to make it the name of one visible folder.
@@ -195,7 +188,7 @@ HostOutputs summarizeOutputs(const QString& host, std::vector<OutputFile> files)
     HostOutputs outputs{.folder = outputFolderOfHost(host)};
     std::ranges::stable_sort(files, std::greater(), &OutputFile::bytes);
     for (const OutputFile& file : files) {
-        if (file.hasSafeName() && file.isFetched()) {
+        if (staysWithinFolder(file.name) && file.isFetched()) {
             if (file.isInWorkingFolder()) {
                 ++outputs.files;
                 outputs.bytes += file.bytes;
@@ -213,6 +206,12 @@ HostOutputs summarizeOutputs(const QString& host, std::vector<OutputFile> files)
 }
 
 } // namespace
+
+bool staysWithinFolder(const QString& name) {
+    return std::ranges::none_of(name.split('/'), [](const QString& component) {
+        return component.isEmpty() || component == "." || component == ".." || component.contains(QChar(0));
+    });
+}
 
 WorkPlaces WorkPlaces::onSshHost(const QString& runId) {
     return {.work = "work/" + runId, .record = "names/" + runId + ".work.json", .kept = "kept/" + runId};
@@ -246,7 +245,7 @@ HostOutputs fetchOutputs(Agent& agent, const RunDirectory& run, const QString& h
     qint64 budgetBytes = maxBytes;
     qint64 totalBytes = 0;
     for (const OutputFile& file : files) {
-        if (file.hasSafeName() && !file.isFetched() && file.bytes <= budgetBytes - outputFileOverheadBytes) {
+        if (staysWithinFolder(file.name) && !file.isFetched() && file.bytes <= budgetBytes - outputFileOverheadBytes) {
             budgetBytes -= file.bytes + outputFileOverheadBytes;
             totalBytes += file.bytes;
             wanted.push_back(&file);

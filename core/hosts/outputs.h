@@ -22,6 +22,9 @@ struct WorkPlaces {
     static WorkPlaces onSshHost(const QString& runId);
 };
 
+/// False if a file's name, as a host has sent it, could lead out of the folder that the file is fetched into.
+bool staysWithinFolder(const QString& name);
+
 /// Counts the files that this machine's ranks have written. They are in the run directory already.
 HostOutputs countLocalOutputs(Agent& agent, const RunDirectory& run);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/support/files.h"
+#include "core/support/settings_json.h"
 
 #include <QFileInfo>
 #include <QUuid>
@@ -87,6 +88,11 @@ private:
 };
 
 } // namespace
+
+Settings withoutHostSettings(const Settings& settings) {
+    const Settings withoutHosts = withSetting(settings, "cluster.hosts", QJsonValue::Undefined);
+    return withSetting(withoutHosts, "cluster.ssh_config", QJsonValue::Undefined);
+}
 
 MachineRequest machineRequestFor(const HostSpec& host, const Environment& envOfAllHosts) {
     const QString name = "CUDA_VISIBLE_DEVICES";

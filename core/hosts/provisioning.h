@@ -12,6 +12,9 @@ namespace paceline {
 /// Receives a line for the user about what is being done.
 using OnActivity = std::function<void(const Message&)>;
 
+/// Strips what a host must not see: another host's `env`, which may hold secrets, and how the user reaches that host.
+Settings withoutHostSettings(const Settings& settings);
+
 /// The request for a host's facts. It obeys a CUDA_VISIBLE_DEVICES in the host's `env`, or else in that of all hosts.
 MachineRequest machineRequestFor(const HostSpec& host, const Environment& envOfAllHosts = {});
 

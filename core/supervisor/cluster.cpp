@@ -3,18 +3,11 @@
 #include "core/hosts/layout.h"
 #include "core/snapshot/host_pythons.h"
 #include "core/support/json_codec.h"
-#include "core/support/settings_json.h"
 
 #include <algorithm>
 
 namespace paceline {
 namespace {
-
-/// Strips what a host must not see: another host's `env`, which may hold secrets, and how the user reaches that host.
-Settings withoutHostSettings(const Settings& settings) {
-    const Settings withoutHosts = withSetting(settings, "cluster.hosts", QJsonValue::Undefined);
-    return withSetting(withoutHosts, "cluster.ssh_config", QJsonValue::Undefined);
-}
 
 /// The changes of all patches that the run has accepted, in all its attempts.
 QStringList acceptedChanges(const RunState& state) {

@@ -137,13 +137,19 @@ def switch_to_data_copy(context: Context, launch: LaunchSpec, inherited: Inherit
     launch["data_root"] = str(copy / sent_root.name)
 
 
-def lock_storage(context: Context, launch: LaunchSpec, launch_file: Path, inherited: InheritedFiles) -> None:
-    """Keeps `paceline files --remove` away from all that the ranks use."""
-    paths = [str(launch_file), str(context.package)]
+def make_paths_absolute(context: Context, launch: LaunchSpec) -> None:
+    for key in PATH_KEYS:
+        if key in launch:
+            launch[key] = str(context.path(launch[key]))
+
+
+def stored_paths(context: Context, launch: LaunchSpec) -> list[str]:
+    """Returns the paths of all that the ranks use, from which `paceline files --remove` must keep away."""
+    paths = [str(context.package)]
     for key in STORAGE_KEYS:
         if key in launch:
             paths.append(launch[key])
-    inherited.add(*storage.lock_entries(context, paths))
+    return paths
 
 
 def lock_gpus(context: Context, launch: LaunchSpec, inherited: InheritedFiles) -> None:
@@ -210,9 +216,7 @@ def launch_ranks(context: Context, request: LaunchRanksRequest) -> LaunchRanksRe
     make_attempt_folder(context, request["folder"], launch)
     launch_file = host_file(context.path(request["folder"]), launch["host"], "json")
     host_ranks = variables.ranks_on_host(launch)
-    for key in PATH_KEYS:
-        if key in launch:
-            launch[key] = str(context.path(launch[key]))
+    make_paths_absolute(context, launch)
 
     with contextlib.ExitStack() as stack:
         inherited = InheritedFiles(stack)
@@ -222,7 +226,7 @@ def launch_ranks(context: Context, request: LaunchRanksRequest) -> LaunchRanksRe
         pid_file = launch_file.with_suffix(".lock").open("w")
         inherited.add(pid_file)
         fcntl.flock(pid_file, fcntl.LOCK_EX)
-        lock_storage(context, launch, launch_file, inherited)
+        inherited.add(*storage.lock_entries(context, [str(launch_file), *stored_paths(context, launch)]))
         lock_gpus(context, launch, inherited)
         prepare_network(context, launch, inherited)
 

@@ -15,6 +15,7 @@ from paceline.agent import (
     data_copy,
     data_tree,
     discovery,
+    exports,
     files,
     installer,
     machine,
@@ -67,6 +68,8 @@ HANDLERS: dict[str, Callable[[Context, Any], Mapping[str, object]]] = {
     "list_model": models.list_model,
     "download_model": models.download_model,
     "preview_records": models.preview_records,
+    "begin_export": exports.begin_export,
+    "run_export": exports.run_export,
     # Files and folders
     "list_files": files.list_files,
     "hash_files": files.hash_files,
