@@ -100,6 +100,21 @@ void classifyChanges(Patch& patch, const Settings& before, PatchPurpose purpose,
     }
 }
 
+/// The same text in a run file can mean a folder or a name on the hub, depending on whether that folder exists. A run
+/// must not change over from one to the other, since it would then load another model.
+std::optional<Message> whyPretrainedModelDiffers(const FineTuneSettings& launched, const FineTuneSettings& now) {
+    if (launched.isModelInFolder() == now.isModelInFolder() || now.model.isEmpty()) {
+        return std::nullopt;
+    }
+    if (launched.isModelInFolder()) {
+        return message("no_model", "The pretrained model's folder %1 has gone. Put it back.").arg(launched.model);
+    }
+    return message("no_model", "The run began with %1 from the hub, but that name now means the folder %2. Rename the "
+                               "folder.")
+        .arg(launched.model)
+        .arg(now.model);
+}
+
 Patch planSettingChanges(const RunDirectory& run, const RunState& state, const QStringList& assignments,
                          PatchPurpose purpose, PatchClass minimumKind) {
     // The run's current settings are its last attempt's run file, with the hot patches since then.
@@ -120,6 +135,11 @@ Patch planSettingChanges(const RunDirectory& run, const RunState& state, const Q
         patch.config.problems.removeIf([](const Problem& problem) {
             return problem.message.code == "no_such_source" && problem.line != Problem::overrideLine;
         });
+        const std::optional<Message> otherModel =
+            whyPretrainedModelDiffers(state.settings().workload.fineTune, patch.config.settings.workload.fineTune);
+        if (otherModel && patch.config.isValid()) {
+            patch.config.problems.append({.key = "workload.fine_tune.model", .message = *otherModel});
+        }
     } else if (!migration.isEmpty() && patch.config.isValid()) {
         // A cold change makes a new run, which has no need for the old release's readings.
         patch.config = readRunConfig(stored.text, run.runFile(), assignments);

@@ -107,7 +107,7 @@ ExportResult writeFolder(const ExportRequest& request) {
     onHost([&] { host->prepare(result.warnings); });
     const QString weights = output.scratch() + "/weights.pt";
     const qint64 step = writeExactWeights(request, state, weights, result.warnings);
-    onHost([&] { host->write(weights, output.gathered()); });
+    onHost([&] { host->write(weights, output, result.warnings); });
     output.commit();
 
     result.outcome = folderOutcomeText(request, settings, step);

@@ -40,6 +40,16 @@ std::map<QString, QString> modulesOfLastLaunch(const RunDirectory& run) {
     return modules;
 }
 
+/// Takes a new snapshot of the project into `folder`. Returns false if the project has gone, or is as the run has it.
+bool copyProjectIfChanged(const RunDirectory& run, const Settings& settings, const QString& folder) {
+    const auto exists = [](const SnapshotRoot& root) { return QFileInfo(root.path).isDir(); };
+    if (!std::ranges::all_of(moduleRoots(settings), exists)) {
+        return false;
+    }
+    copySnapshot(planSnapshot(settings, addedPackages(run.code())), folder);
+    return FolderTree::scanLocalFolder(folder).files != FolderTree::scanLocalFolder(run.code()).files;
+}
+
 /// The names come from the host, and must not lead out of the folder that they are fetched into.
 std::filesystem::path fetchedPath(const QString& folder, const QString& name) {
     if (!staysWithinFolder(name)) {
@@ -92,9 +102,7 @@ void ExportHost::prepare(std::vector<Message>& warnings) {
 void ExportHost::provideCode() {
     const RunDirectory& run = request_.run;
     fillSnapshotPlaces(launch_, state_.settings(), state_.request.dataLinks);
-    launch_.code = host_.isRemote()
-                       ? provideFolder(agent_, run.code(), FolderTree::scanLocalFolder(run.code()), "code", onActivity_)
-                       : run.code();
+    launch_.code = provideSnapshot(run.code());
     launch_.codeOrder = provideFile(codeOrderFile(run));
     launch_.modules = modulesOfLastLaunch(run);
 }
@@ -124,7 +132,12 @@ void ExportHost::provideData(std::vector<Message>& warnings) {
     }
 }
 
-QString ExportHost::provideFile(const QString& path) {
+QString ExportHost::provideSnapshot(const QString& folder) {
+    return host_.isRemote() ? provideFolder(agent_, folder, FolderTree::scanLocalFolder(folder), "code", onActivity_)
+                            : folder;
+}
+
+QString ExportHost::provideFile(const QString& path, const OnActivity& onActivity) {
     if (!QFileInfo::exists(path)) {
         return {};
     }
@@ -132,20 +145,37 @@ QString ExportHost::provideFile(const QString& path) {
         return path;
     }
     QString hostPath = scratch_ + "/" + QFileInfo(path).fileName();
-    putFile(agent_, path, hostPath, onActivity_);
+    putFile(agent_, path, hostPath, onActivity);
     return hostPath;
 }
 
-void ExportHost::write(const QString& weights, const QString& output) {
-    const ExportJob job{.launch = launch_,
-                        .weights = provideFile(weights),
-                        .output = host_.isRemote() ? scratch_ + "/output" : output,
-                        .merges = request_.merges};
-    onActivity_(message("exporting", "Building the model, and exporting it"));
-    const ExportedFiles files =
-        agent_.call(RunExportRequest{.folder = scratch_, .job = job, .forwarded = interpreter_.variables.forwarded});
+void ExportHost::write(const QString& weights, OutputFolder& output, std::vector<Message>& warnings) {
+    RunExportRequest request{.folder = scratch_,
+                             .job = {.launch = launch_,
+                                     .weights = provideFile(weights, onActivity_),
+                                     .output = host_.isRemote() ? scratch_ + "/output" : output.gathered(),
+                                     .merges = request_.merges},
+                             .forwarded = interpreter_.variables.forwarded};
+    const auto runExport = [&] {
+        onActivity_(message("exporting", "Building the model, and exporting it"));
+        return agent_.call(request);
+    };
+    ExportedFiles files;
+    try {
+        files = runExport();
+    } catch (const Failure& failure) {
+        // A user often thinks of export() only after the training, and a finished run takes no new code.
+        const QString project = output.scratch() + "/project";
+        if (failure.reason().code != "no_export" || !copyProjectIfChanged(request_.run, state_.settings(), project)) {
+            throw;
+        }
+        request.job.launch.code = provideSnapshot(project);
+        files = runExport();
+        warnings.push_back(message("exported_with_project", "The run's copy of the code has no export(), so your "
+                                                            "project's present code was used."));
+    }
     if (host_.isRemote()) {
-        fetch(files, job.output, output);
+        fetch(files, request.job.output, output.gathered());
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/export/exports.h"
+#include "core/export/output_folder.h"
 #include "core/runs/state/run_state.h"
 
 namespace paceline {
@@ -16,16 +16,18 @@ public:
 
     /// Gives the host the code and the data, or else the pretrained model.
     void prepare(std::vector<Message>& warnings);
-    /// `weights` is a file on this machine, and `output` a folder to make there.
-    void write(const QString& weights, const QString& output);
+    /// Gathers the exported files in `output`, which the caller then commits. `weights` is a file on this machine. If
+    /// the run's code has no export(), the project's present code is tried.
+    void write(const QString& weights, OutputFolder& output, std::vector<Message>& warnings);
 
     [[nodiscard]] const HostSpec& spec() const { return host_; }
 
 private:
     void provideCode();
     void provideData(std::vector<Message>& warnings);
+    QString provideSnapshot(const QString& folder);
     /// Returns the path on the host of a file of this machine. It is empty if there is no such file.
-    QString provideFile(const QString& path);
+    QString provideFile(const QString& path, const OnActivity& onActivity = {});
     void fetch(const ExportedFiles& files, const QString& hostFolder, const QString& output);
 
     const ExportRequest& request_;

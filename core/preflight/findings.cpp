@@ -93,6 +93,12 @@ void addWholeRunFindings(const TrialRecord& record, QList<Finding>& findings) {
                                             "the network. If it is a laptop, leave it out of the hosts."),
              .level = Finding::Level::Warning});
     }
+    if (!state.modelRevision.isEmpty()) {
+        findings.append({.topic = Finding::Topic::Workload,
+                         .text = message("model_revision", "The pretrained model is %1 at the commit %2")
+                                     .arg(state.settings().workload.fineTune.model)
+                                     .arg(state.modelRevision)});
+    }
     if (!state.settings().workloadTraits().usesEngine) {
         findings.append(
             {.topic = Finding::Topic::Workload,

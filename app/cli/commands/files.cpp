@@ -1,7 +1,7 @@
 // `paceline files` lists and removes what Paceline keeps in a host's workdir.
 //
 // Each entry is named FOLDER/KEY. The folders runs, work and kept hold what runs have written. The others are caches of
-// code, data, packages and engines, which can be copied or built again.
+// code, data, models, packages and engines, which can be copied or built again.
 
 #include "app/cli/commands/commands.h"
 #include "app/cli/common/host_options.h"
@@ -99,8 +99,8 @@ Action filesCommand(Arguments& arguments) {
     const HostOptions hostOptions(arguments);
     const auto remove =
         arguments.repeated("--remove", Cli::tr("Removes the listed entry with this name; may be repeated"), "NAME");
-    const auto removeCaches =
-        arguments.flag("--remove-caches", Cli::tr("Removes unused copies of code, data and packages, and old engines"));
+    const auto removeCaches = arguments.flag(
+        "--remove-caches", Cli::tr("Removes unused copies of code, data, models and packages, and old engines"));
     const auto force = arguments.flag("--force", Cli::tr("Also removes a run's files that have not been fetched"));
     const auto json = arguments.jsonFlag();
     return [=] {

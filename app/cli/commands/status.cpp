@@ -39,18 +39,26 @@ void printTrainingFigures(const RunData& data, const Summary& summary) {
     }
 }
 
-void printRankTable(const RunState& state, const Summary& summary) {
+void printRankTable(const RunData& data, const Summary& summary) {
+    constexpr qsizetype tokensColumn = 5;
+    const RunState& state = data.state();
     if (summary.ranks.empty()) {
         return;
     }
     QList<QStringList> rows = {{Cli::tr("RANK"), Cli::tr("HOST"), Cli::tr("DEVICE"), Cli::tr("PID"),
-                                Cli::tr("SAMPLES/S"), Cli::tr("SHARE"), Cli::tr("WAITING"), Cli::tr("STATE")}};
+                                Cli::tr("SAMPLES/S"), Cli::tr("TOKENS/S"), Cli::tr("SHARE"), Cli::tr("WAITING"),
+                                Cli::tr("STATE")}};
     for (const RankSummary& statistics : summary.ranks) {
         const RankState& rank = *statistics.state;
         const QString pid = rank.pid ? QString::number(*rank.pid) : countText({});
         rows.append({QString::number(rank.rank), rank.host, rank.device, pid, countText(statistics.samplesPerSecond),
-                     percentText(statistics.share), percentText(statistics.waiting),
-                     stateText(state.rankStateName(rank))});
+                     countText(statistics.tokensPerSecond), percentText(statistics.share),
+                     percentText(statistics.waiting), stateText(state.rankStateName(rank))});
+    }
+    if (!countsTokens(data)) {
+        for (QStringList& row : rows) {
+            row.removeAt(tokensColumn);
+        }
     }
     printTable(rows);
 }
@@ -107,8 +115,12 @@ void printStatus(const RunData& data) {
     const RunState& state = data.state();
     const Summary summary(data);
     printStageAndActivities(data);
+    if (!state.modelRevision.isEmpty()) {
+        printLine(Cli::tr("It fine-tunes %1 at the commit %2.")
+                      .arg(state.settings().workload.fineTune.model, state.modelRevision));
+    }
     printTrainingFigures(data, summary);
-    printRankTable(state, summary);
+    printRankTable(data, summary);
     printRoutes(state);
     printPipeline(state, summary);
     for (const Incident& incident : state.incidents()) {

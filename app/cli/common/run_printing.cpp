@@ -73,6 +73,9 @@ QString progressText(const RunData& data) {
         parts << Cli::tr("no progress for %1").arg(durationText(summary.secondsWithoutProgress));
     } else {
         parts << Cli::tr("%1 samples/s").arg(countText(summary.samplesPerSecond));
+        if (summary.tokensPerSecond) {
+            parts << Cli::tr("%1 tokens/s").arg(countText(summary.tokensPerSecond));
+        }
     }
     if (summary.secondsLeft) {
         parts << Cli::tr("ETA %1").arg(durationText(summary.secondsLeft));
@@ -115,6 +118,9 @@ void printOutcome(const RunData& data) {
                       .arg(countText(state.samples), durationText(state.trainSeconds),
                            countText(summary.averageSamplesPerSecond)));
     }
+    if (summary.tokensPerSecond) {
+        printLine(Cli::tr("The last attempt trained on %1 tokens/s").arg(countText(summary.tokensPerSecond)));
+    }
     printDiagnosis(data);
     if (const std::optional<Incident> cause = state.failure()) {
         printFailure(*cause);
@@ -122,6 +128,9 @@ void printOutcome(const RunData& data) {
     printKeptWeights(data);
     if (shouldSuggestResume(data)) {
         printLine(Cli::tr("To go on: paceline resume %1").arg(data.directory().folderName()));
+    }
+    if (state.settings().workloadTraits().hasPretrainedModel && !keptWeights(data.directory()).empty()) {
+        printLine(Cli::tr("To use the model: paceline export %1 --as hf -o FOLDER").arg(data.directory().folderName()));
     }
     printOutputs(data);
 }

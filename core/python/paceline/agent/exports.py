@@ -40,6 +40,7 @@ def prepare_project(context: Context, launch: LaunchSpec, folder: Path) -> None:
         data_copy.fill(context, sent_root.parent, folder / "data")
         launch["data_root"] = str(folder / "data" / sent_root.name)
     launch["work"] = str(folder / "work")
+    shutil.rmtree(launch["work"], ignore_errors=True)  # An export may be tried again with other code.
     work_folder.create(context, launch)
     if "data_root" in launch:
         work_folder.link_data(folder / "work", launch["data_root"], launch.get("data_links", []))
@@ -83,7 +84,7 @@ def run_export(context: Context, request: RunExportRequest) -> ExportedFiles:
         if "code" in launch:
             prepare_project(context, launch, Path(request["folder"]))
         env = variables.rank_variables(launch, rank, [rank], context.python_env(), request["forwarded"])
-        Path(job["output"]).mkdir()
+        Path(job["output"]).mkdir(exist_ok=True)
         command = [launch["python"], "-m", "paceline.rank.export"]
         context.run_for_result(command, env, job, "paceline_exported", launch.get("work"))
         return collect_output(context, Path(job["output"]))

@@ -147,8 +147,8 @@ def stored_paths(context: Context, launch: LaunchSpec) -> list[str]:
     """Returns the paths of all that the ranks use, from which `paceline files --remove` must keep away."""
     paths = [str(context.package)]
     for key in STORAGE_KEYS:
-        if key in launch:
-            paths.append(launch[key])
+        if path := launch.get(key):
+            paths.append(path)
     return paths
 
 

@@ -32,6 +32,7 @@ from paceline.common.failure import Failure, summarize_error
 PARALLEL_DOWNLOADS = 4
 PROGRESS_SECONDS = 0.5
 TIMEOUTS_PER_STALL = 3  # So huggingface_hub has the time to resume a transfer that has broken off.
+TOKEN = re.compile(r"[!-~]*")
 URL_LOGIN = re.compile(r"(?<=://)[^/\s]*@")  # The user:password@ of a URL.
 
 
@@ -67,6 +68,9 @@ class Download:
     def fetch_all(self) -> ModelFiles:
         model = self.query["model"]
         revision = self.query["revision"] or constants.DEFAULT_REVISION
+        if not TOKEN.fullmatch(huggingface_hub.get_token() or ""):  # The HTTP library's own error would quote it.
+            text = "The token has a character that no token has. Run 'hf auth login' again, or correct HF_TOKEN."
+            raise Failure("hub_refused", text)
         info = huggingface_hub.model_info(model, revision=revision, files_metadata=True)
         self.extend_deadline()
         commit = str(info.sha)
@@ -149,10 +153,9 @@ def list_cached(query: ModelQuery) -> ModelFiles:
 
 def describe_without_secrets(error: BaseException) -> str:
     text = URL_LOGIN.sub("", f"{type(error).__name__}: {error}".strip().replace(": \n\n", ": "))
-    # An error about a malformed token quotes it, with its special characters escaped.
-    for word in re.findall(r"[\w-]{4,}", os.environ.get("HF_TOKEN", "")):
-        text = text.replace(word, "...")
-    return summarize_error(re.sub(r"Bearer .*", "Bearer ...", text))
+    if token := os.environ.get("HF_TOKEN", "").strip():  # A server's answer may repeat it.
+        text = text.replace(token, "...")
+    return summarize_error(text)
 
 
 def explain(error: BaseException, query: ModelQuery) -> Failure:

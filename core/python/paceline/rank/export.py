@@ -27,10 +27,7 @@ def build_users_workload(factory: WorkloadFactory, weights: str) -> tuple[Any, A
     """Returns the workload and its trained model. The datasets come first, as model() may rely on what they found."""
     workload = factory.build_workload()
     if not callable(getattr(workload, "export", None)):
-        text = (
-            "What %1 returns has no method export(model, folder) in the run's copy of the code. Add one and resume the "
-            "run, which takes the changed code, or get the weights with --as model."
-        )
+        text = "What %1 returns has no method export(model, folder). Add one, or get the weights with --as model."
         raise Failure("no_export", text, factory.target)
     for split in SPLITS:
         factory.build_dataset(workload, split)
