@@ -10,6 +10,7 @@ from benchmarks import (
     against_ddp,
     exports,
     faults,
+    fine_tune,
     launching,
     mismatched,
     pipeline,
@@ -36,6 +37,7 @@ def list_benchmarks():
         "probe": lambda paceline, options: recording_cost.measure_probe(paceline, options.pairs),
         "mismatched": lambda paceline, options: mismatched.compare(paceline, options.seeds),
         "slow-link": lambda paceline, options: slow_link.compare(paceline, options.seeds),
+        "fine_tune": lambda paceline, options: fine_tune.compare(paceline, options.tiny, options.steps),
         "network": lambda paceline, options: private_network.compare(paceline, options.repeats),
         "relay": lambda paceline, options: private_network.measure_relay(options.repeats),
         "recovery": lambda paceline, _: faults.compare_recovery(paceline),
@@ -60,6 +62,8 @@ def main():
     parser.add_argument("--seeds", type=int, default=3, help="for the mismatched ranks, the slow link and prediction")
     parser.add_argument("--faults", type=int, default=100, help="how many faults are injected into the one run")
     parser.add_argument("--fault-seed", type=int, default=1)
+    parser.add_argument("--steps", type=int, default=4, help="how many steps of a fine-tune are timed")
+    parser.add_argument("--tiny", action="store_true", help="fine-tune a tiny model, to try the benchmark itself")
     options = parser.parse_args()
     # Launchers and viewers get no core of their own, on either side.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
