@@ -106,6 +106,13 @@ def test_texts_stay_as_they_are_however_the_file_is_saved(causal, tmp_path):
         assert [text.replace("«", "").replace("»", "") for text in marked(causal, path)] == expected, path.name
 
 
+@pytest.mark.parametrize("content", ["sep=;\ntext;label\na, b;x\n;\n007;y", 'text, label,\n"a, b", "x",\n007, y'])
+def test_tables_as_excel_saves_them_and_as_people_type_them(encoder, tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert marked(encoder, tmp_path / "a.csv") == ["[CLS]a, b[SEP]", "[CLS]007[SEP]"]
+    assert load(encoder, tmp_path / "a.csv").classes == ["x", "y"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_record_is_placed_at_its_first_line(causal, tmp_path, seed):
     draw = random.Random(seed)
@@ -166,6 +173,7 @@ def test_a_bad_record_is_named_by_file_and_line(causal, tmp_path, line, words):
         ("a.csv", b"text,Text\na,b\n", "a.csv:1 names two columns text"),
         ("a.csv", b"review,stars\na,b\n", "a.csv:2 has the columns review, stars, which fit no format"),
         ("a.csv", "text\nplain\ncafé\n".encode("cp1252"), "a.csv:3 is not UTF-8 text"),
+        ("a.csv", b"My reviews\ntext,label\na,b\n", "a.csv:2 has 2 cells, but the header has 1. The first line must"),
         ("a.csv", b"text\n", "a.csv has no records"),
         ("a.jsonl", GOOD.encode("utf-16"), "a.jsonl:1 is not UTF-8 text"),
         ("a.jsonl", GOOD.encode("utf-16-le"), "a.jsonl:1 is not UTF-8 text"),
@@ -265,6 +273,7 @@ def test_nothing_is_cached(causal, tmp_path, monkeypatch):
     [
         (["no", "NA", " no "], ["NA", "no"]),
         ([10, 2, -1, 2.0, "10"], ["-1", "2", "10"]),
+        (["caf\u00e9", "cafe\u0301", "tea"], ["caf\u00e9", "tea"]),
         ([True, False], ["false", "true"]),
         (["007", "7"], ["007", "7"]),
     ],

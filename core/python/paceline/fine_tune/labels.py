@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from paceline.common.failure import MAX_VALUE_LENGTH, Failure
 from paceline.fine_tune.records import LabelledText
 
 MAX_CLASSES = 10_000
 INTEGER = re.compile(r"-?[0-9]{1,18}")
+
+
+def plain_spelling(label: str) -> str:
+    """It is the same for "Good" and "good.", and for "1" and "1.0"."""
+    return re.sub(r"\.0*$", "", unicodedata.normalize("NFKC", label).casefold())
 
 
 class Labels:
@@ -49,7 +55,7 @@ class Labels:
         found = []
         spellings: dict[str, LabelledText] = {}
         for label, record in self.first_records.items():
-            other = spellings.setdefault(re.sub(r"(?<=\d)\.0+$", "", label.casefold()), record)
+            other = spellings.setdefault(plain_spelling(label), record)
             if other is not record:
                 text = "The labels %1 (%2) and %3 (%4) count as two classes. If they are one, spell them alike."
                 found.append(Failure("similar_labels", text, other.label, other.place, label, record.place))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Union
 
@@ -116,7 +117,8 @@ def parse_labelled_text(text_column: str, label_column: str, row: Row) -> Labell
         raise Failure("bad_record", text, row.place, label_column, show(label))
     if names:
         label = names[int(label)]
-    name = as_text(row.place, label_column, label).strip() if isinstance(label, str) else show(label)
+    name = as_text(row.place, label_column, label) if isinstance(label, str) else show(label)
+    name = unicodedata.normalize("NFC", name.strip())
     return LabelledText(row.place, required_text(row, text_column), name, isinstance(label, str), names)
 
 
@@ -156,7 +158,7 @@ def find_format(row: Row, settings: FineTuneSettings) -> Format:
             text = (
                 "%1 has the columns %2, which fit no format. A record needs messages, conversations, prompt and "
                 "completion, instruction and output, or text. Rename the columns, or set "
-                "workload.fine_tune.text_column."
+                "workload.fine_tune.text_column. A table's first line must name its columns."
             )
             raise Failure("unknown_format", text, row.place, list_columns(row))
     require_column(row, text_column, "text_column")

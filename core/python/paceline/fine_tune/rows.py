@@ -72,7 +72,7 @@ def read_lines(file: DataFile) -> Iterator[str]:
             except UnicodeDecodeError:
                 decoded = "\0"
             if "\0" in decoded:  # UTF-16 has these even where it has no byte order mark.
-                text = "%1 is not UTF-8 text. Save the file as UTF-8; in Excel, that is CSV UTF-8."
+                text = "%1 is not UTF-8 text, or has a NUL byte. Save the file as UTF-8; in Excel, that is CSV UTF-8."
                 raise Failure("bad_record", text, f"{file.name}:{number}")
             yield decoded.lstrip("\ufeff") + "\n"
 
@@ -189,9 +189,12 @@ def read_table(file: DataFile) -> Iterator[Row]:
     """The delimiter is the one that the header has most of. Every cell stays the text that it is."""
     lines = itertools.dropwhile(lambda numbered: numbered[1].isspace(), enumerate(read_lines(file), 1))
     first_number, first = next(lines, (1, ""))
+    if first.lower().startswith("sep="):  # Excel's hint, which says no more than the header does.
+        first_number, first = next(lines, (1, ""))
     delimiter = max("\t" + DELIMITERS if file.suffix == ".tsv" else DELIMITERS, key=re.sub('"[^"]*"', "", first).count)
     csv.field_size_limit(MAX_RECORD_MIB << 20)
-    reader = csv.reader(itertools.chain([first], (line for _, line in lines)), delimiter=delimiter, strict=True)
+    all_lines = itertools.chain([first], (line for _, line in lines))
+    reader = csv.reader(all_lines, delimiter=delimiter, skipinitialspace=delimiter + " " in first, strict=True)
     header: list[str] = []
     while True:
         place = f"{file.name}:{first_number + reader.line_num}"
