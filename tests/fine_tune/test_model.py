@@ -254,6 +254,17 @@ def test_a_classifier_s_new_weights_are_trained_and_exported(
         torch.testing.assert_close(logits, expected, atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.parametrize("target", ["q_proj", "lm_head", "embed_tokens"])
+def test_merging_into_one_of_two_tied_layers_leaves_the_other(chat_file, tmp_path, target):
+    base = write_causal_model(tmp_path / "model", tie_word_embeddings=True)
+    workload = workload_for(base, chat_file, target_modules=[target], model="a/b")
+    model = disturbed_model(workload)
+    opened = transformers.AutoModelForCausalLM.from_pretrained(export(workload, model, tmp_path / "out", merge=True))
+    ids = torch.tensor([[5, 6, 7]])
+    torch.testing.assert_close(opened(ids).logits, model(ids).logits, atol=1e-4, rtol=1e-4)
+    assert opened.config.tie_word_embeddings == (target == "q_proj")
+
+
 def test_macro_f1_counts_the_classes_that_occur(encoder, review_file):
     outputs = {"labels": torch.tensor([0, 0, 0, 2]), "predicted": torch.tensor([0, 0, 2, 2])}
     assert workload_for(encoder, review_file).evaluate_split(outputs) == {

@@ -227,6 +227,7 @@ def test_a_folder_is_split_by_its_files_names(causal, tmp_path):
     records = chats(40)
     for folder in ("dev", ".cache"):
         (tmp_path / folder).mkdir()
+    (tmp_path / "dev/loop").symlink_to(tmp_path)
     write_jsonl(tmp_path / "interval.jsonl", records[:10])
     write_parquet(tmp_path / "train-00000-of-00001.parquet", records[10:20])
     write_jsonl(tmp_path / "dev/part.jsonl", records[18:25])

@@ -6,16 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from paceline.common.contract import FineTuneConfig
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_NAMES_LENGTH, Failure
 from paceline.fine_tune.encoding import EncodedRecord, Encoder
 from paceline.fine_tune.files import DataFile, find_files, join_names
 from paceline.fine_tune.hold_out import hold_out
 from paceline.fine_tune.labels import Labels
 from paceline.fine_tune.pretrained import Pretrained
-from paceline.fine_tune.records import Chat, Completion, LabelledText, Record, read_records
+from paceline.fine_tune.records import Chat, Completion, LabelledText, Record, count_characters, read_records
 from paceline.fine_tune.samples import Samples, SampleStore, StoredRecord
 
 RECORDS_PER_BATCH = 128
+CHARACTERS_PER_BATCH = 1 << 19  # While it works, a tokeniser takes many times the memory of its text.
 CUT_FRACTION_TO_WARN = 0.1
 
 
@@ -77,15 +78,18 @@ class Data:
 
     def read_batches(self, file: DataFile) -> Iterator[list[Record]]:
         batch = []
+        characters = 0
         for format_name, record in read_records(file, self.config["settings"]):
             self.format = self.format or format_name
             self.check(record)
             self.record_count += 1
             if self.limit is None or self.record_count <= self.limit:
                 batch.append(record)
-            if len(batch) == RECORDS_PER_BATCH:
+                characters += count_characters(record)
+            if len(batch) == RECORDS_PER_BATCH or characters > CHARACTERS_PER_BATCH:
                 yield batch
                 batch = []
+                characters = 0
         if batch:
             yield batch
 
@@ -119,7 +123,13 @@ class Data:
         return stored
 
     def notes(self) -> list[Failure]:
-        return [*self.split_notes(), *self.length_notes(), *self.template_notes(), *self.labels.warnings()]
+        return [*self.split_notes(), *self.length_notes(), *self.template_notes(), *self.class_notes()]
+
+    def class_notes(self) -> Iterator[Failure]:
+        if self.classes:
+            names = ", ".join(self.classes)[:MAX_NAMES_LENGTH]
+            yield Failure("data_note", "The model learns to tell %1 classes apart: %2.", len(self.classes), names)
+            yield from self.labels.warnings()
 
     def split_notes(self) -> Iterator[Failure]:
         counts = (self.record_count, len(self.train.records), len(self.validation.records))

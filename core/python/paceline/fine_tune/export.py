@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import os
 from typing import Any
 
@@ -45,8 +46,20 @@ def write_adapter(model: Any, pretrained: Pretrained, folder: str, is_classifier
         base_of(model).config.to_json_file(os.path.join(folder, CLASSIFIER_CONFIG))
 
 
+def untie_adapted_embeddings(base: Any) -> None:
+    """Merging an adapter into one of two layers that share their weight would change the other too."""
+    layers = (base.get_input_embeddings(), base.get_output_embeddings())
+    adapted = [layer for layer in layers if isinstance(layer, peft.tuners.lora.LoraLayer)]
+    if adapted and layers[1] is not None and layers[0].weight is layers[1].weight:
+        layer = adapted[0].get_base_layer()
+        layer.weight = copy.deepcopy(layer.weight)
+        base.config.tie_word_embeddings = False
+        base.config.get_text_config().tie_word_embeddings = False
+
+
 def write_whole_model(model: Any, pretrained: Pretrained, folder: str, is_classifier: bool) -> None:
     if isinstance(model, peft.PeftModel):
+        untie_adapted_embeddings(base_of(model))
         dtype = base_of(model).get_input_embeddings().weight.dtype
         model = model.merge_and_unload().to(dtype)
     if not is_classifier:

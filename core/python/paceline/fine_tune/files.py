@@ -41,8 +41,13 @@ def join_names(files: list[DataFile]) -> str:
 def list_folder(root: Path) -> list[DataFile]:
     """Returns the data files at any depth, in the same order on every host. Hidden files and folders don't count."""
     found = []
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__"))]
+    visited = set()
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        if os.path.realpath(folder) in visited:  # A link has led back to it.
+            subfolders.clear()
+            continue
+        visited.add(os.path.realpath(folder))
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__")))
         paths = [Path(folder, name) for name in names if not name.startswith(".") and name not in METADATA_NAMES]
         found += [DataFile(path, path.relative_to(root).as_posix()) for path in paths]
     return sorted((file for file in found if file.suffix in SUFFIXES), key=lambda file: file.name)

@@ -110,6 +110,7 @@ def add_lora(model: Any, settings: FineTuneSettings, new_weights: list[str], is_
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft corrects that by itself, for GPT-2's layers.
+            warnings.filterwarnings("ignore", "Model has `tie_word_embeddings")  # An export unties them to merge.
             model = peft.get_peft_model(model, lora)
     except ValueError as error:
         text = "peft can't add LoRA to these modules. Name linear layers in workload.fine_tune.target_modules. %1"

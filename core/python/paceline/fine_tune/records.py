@@ -51,6 +51,12 @@ class LabelledText(NamedTuple):
 Record = Union[Chat, Completion, LabelledText]
 
 
+def count_characters(record: Record) -> int:
+    if isinstance(record, Chat):
+        return sum(len(message["content"]) for message in record.messages)
+    return len(record.text) if isinstance(record, LabelledText) else len(record.prompt) + len(record.completion)
+
+
 class Format(NamedTuple):
     name: str  # As RecordsPreview spells it.
     parse: Callable[[Row], Record]
