@@ -4,6 +4,7 @@
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/runs/state/incident.h"
 #include "core/support/files.h"
+#include "ui/editor/form/workload_kind.h"
 #include "ui/figures/plan_figures.h"
 #include "ui/widgets/parts.h"
 
@@ -102,7 +103,8 @@ bool PlanPanel::refresh() {
     display(documentPlan_);
     autoPlaceButton_->setVisible(config.root.find(layerPlacementPath) != nullptr);
     refreshStatus();
-    const bool isShown = config.settings.workloadTraits().usesEngine;
+    const bool isShown =
+        config.settings.workloadTraits().usesEngine && !traitsOf(workloadKindInText(config)).hasPretrainedModel;
     setVisible(isShown);
     return isShown;
 }

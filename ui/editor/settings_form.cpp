@@ -11,6 +11,7 @@
 #include "ui/editor/form/workload_kind_row.h"
 #include "ui/editor/layers/layer_editor.h"
 #include "ui/editor/plan_panel.h"
+#include "ui/editor/records_panel.h"
 #include "ui/widgets/parts.h"
 
 #include <QApplication>
@@ -164,7 +165,9 @@ void SettingsForm::addPartThatFollows(const Field& field) {
         addPart(dataPreview_, [this] { return dataPreview_->refresh(); });
         connect(dataPreview_, &DataPreview::changed, layerEditor_,
                 [this] { layerEditor_->refresh(dataPreview_->sampleShape()); });
-    } else if (field.key == "training.scheduler.gamma") {
+        auto* records = new RecordsPanel(document_, theme_);
+        addPart(records, [records] { return records->refresh(); });
+    } else if (field.key == "training.scheduler.patience") {
         auto* curve = new LearningRateCurve(theme_);
         const auto refreshCurve = [this, curve] {
             curve->display(document_.config().settings, dataPreview_->trainSamples());

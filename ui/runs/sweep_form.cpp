@@ -103,8 +103,7 @@ SweepAxisRow* SweepForm::addRow(const QString& key) {
 
 void SweepForm::setSource(const RunConfig& source) {
     // The user's consent to install packages holds only for the file and the packages that it was given for.
-    const bool hasSamePackages =
-        source.settings.workload.runtime.requirements == source_.settings.workload.runtime.requirements;
+    const bool hasSamePackages = requirementsOf(source.settings) == requirementsOf(source_.settings);
     if (source.path != source_.path || !hasSamePackages) {
         installPackagesBox_->setChecked(false);
     }
@@ -127,7 +126,7 @@ void SweepForm::refreshFromSource() {
     const bool hasRejectedInput = !source_.problems.isEmpty() &&
                                   source_.problems.size() > readRunConfig(source_.text, source_.path).problems.size();
     rejectedInputProblem_ = hasRejectedInput ? sweepProblemText({.problem = source_.problems.first()}) : QString();
-    installPackagesBox_->setVisible(!source_.settings.workload.runtime.requirements.isEmpty());
+    installPackagesBox_->setVisible(!requirementsOf(source_.settings).isEmpty());
     for (SweepAxisRow* row : std::as_const(rows_)) {
         row->setSource(source_.settings);
     }

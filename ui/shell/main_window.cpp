@@ -65,6 +65,10 @@ void MainWindow::connectNavigation(Theme& theme) {
 void MainWindow::connectStartPage() {
     connect(start_, &StartPage::chosen, this, &MainWindow::open);
     connect(start_, &StartPage::created, this, [this](const QString& path) { openRunFile(path, Page::Hosts); });
+    connect(start_, &StartPage::createdForPreview, this, [this](const QString& path) {
+        openRunFile(path, Page::Configure);
+        configure_->reveal("workload.dataset.root");
+    });
     connect(start_, &StartPage::failed, this, &MainWindow::showError);
     connect(start_, &StartPage::openRequested, this, &MainWindow::askForRunFile);
     connect(start_, &StartPage::runsRequested, this, [this] { showPage(Page::Runs); });
@@ -147,6 +151,9 @@ void MainWindow::open(const QString& target) {
         } else if (file.suffix() == "py") {
             showPage(Page::Start);
             start_->proposeRunFileFor(file.absoluteFilePath());
+        } else if (QStringList{"jsonl", "csv", "parquet"}.contains(file.suffix().toLower())) {
+            showPage(Page::Start);
+            start_->proposeFineTuneOn(file.absoluteFilePath());
         } else {
             openRunFile(file.absoluteFilePath(), Page::Configure);
         }

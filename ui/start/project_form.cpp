@@ -33,8 +33,10 @@ ProjectForm::ProjectForm()
       workloadFile_(makeLineInput("workloadFile", {})), factory_(new QComboBox),
       scriptFile_(makeLineInput("scriptFile", {})),
       arguments_(makeLineInput("scriptArguments", tr("What follows the script's name after torchrun"))),
-      name_(makeLineInput("projectName", {})), folder_(makeLineInput("projectFolder", {})),
-      status_(makeParagraph({}, "muted")),
+      model_(makeLineInput("pretrainedModel", "HuggingFaceTB/SmolLM2-135M-Instruct")),
+      dataFile_(makeLineInput("dataFile", {})), name_(makeLineInput("projectName", {})),
+      folder_(makeLineInput("projectFolder", {})), status_(makeParagraph({}, "muted")),
+      previewButton_(makeButton(tr("Create and preview the data"), "createAndPreview")),
       createButton_(makeButton(tr("Create and choose hosts"), "createProject", "accent")) {
     setObjectName("projectForm");
     explanation_->setObjectName("projectAbout");
@@ -47,6 +49,7 @@ ProjectForm::ProjectForm()
     auto* footer = new QHBoxLayout;
     footer->addWidget(status_, 1);
     footer->addWidget(cancel);
+    footer->addWidget(previewButton_);
     footer->addWidget(createButton_);
     QHBoxLayout* choices = makeRow({useSkeleton_, useOwnWorkload_});
     choices->setSpacing(24);
@@ -62,7 +65,8 @@ ProjectForm::ProjectForm()
     connect(useSkeleton_, &QRadioButton::clicked, this, [this] { setKind(Kind::Skeleton); });
     connect(useOwnWorkload_, &QRadioButton::clicked, this, [this] { setKind(Kind::Workload); });
     connect(cancel, &QPushButton::clicked, this, &ProjectForm::dismissed);
-    connect(createButton_, &QPushButton::clicked, this, &ProjectForm::createFiles);
+    connect(createButton_, &QPushButton::clicked, this, [this] { createFiles(&ProjectForm::created); });
+    connect(previewButton_, &QPushButton::clicked, this, [this] { createFiles(&ProjectForm::createdForPreview); });
     hide();
 }
 
@@ -74,12 +78,14 @@ void ProjectForm::addInputs() {
     addInputRow(inputs_, tr("Class or function"), factory_);
     addInputRow(inputs_, tr("Script"), scriptFile_, makeBrowseButton(scriptFile_));
     addInputRow(inputs_, tr("Arguments"), arguments_);
+    addInputRow(inputs_, tr("Model"), model_, makeBrowseButton(model_));
+    addInputRow(inputs_, tr("Data file"), dataFile_, makeBrowseButton(dataFile_));
     addInputRow(inputs_, tr("Name of the run"), name_);
     addInputRow(inputs_, tr("Folder"), folder_, makeBrowseButton(folder_));
 
     connect(workloadFile_, &QLineEdit::textChanged, this, &ProjectForm::updateFactoryChoices);
     connect(factory_, &QComboBox::editTextChanged, this, &ProjectForm::refresh);
-    for (const QLineEdit* input : {workloadFile_, scriptFile_, arguments_, name_, folder_}) {
+    for (const QLineEdit* input : {workloadFile_, scriptFile_, arguments_, model_, dataFile_, name_, folder_}) {
         connect(input, &QLineEdit::textChanged, this, &ProjectForm::refresh);
     }
 }
@@ -90,30 +96,35 @@ QPushButton* ProjectForm::makeBrowseButton(QLineEdit* input) {
     return button;
 }
 
-void ProjectForm::open(Kind kind, const QString& pythonFile) {
+void ProjectForm::open(Kind kind, const QString& file) {
     setKind(kind);
-    if (!pythonFile.isEmpty()) {
-        pythonFileInput()->setText(homeRelative(pythonFile));
+    if (!file.isEmpty()) {
+        fileInput()->setText(homeRelative(file));
     }
     QRadioButton* choice = kind == Kind::Workload ? useOwnWorkload_ : useSkeleton_;
     choice->setChecked(true);
     show();
-    QLineEdit* firstInput = kind == Kind::Skeleton ? name_ : pythonFileInput();
+    QLineEdit* firstInput = kind == Kind::Skeleton ? name_ : fileInput();
     firstInput->setFocus();
 }
 
 void ProjectForm::setKind(Kind kind) {
     kind_ = kind;
     const bool isScript = kind == Kind::Script;
-    title_->setText(isScript ? tr("My torchrun script") : tr("My Python model"));
+    const bool isFineTune = kind == Kind::FineTune;
+    const QString codeTitle = isScript ? tr("My torchrun script") : tr("My Python model");
+    title_->setText(isFineTune ? tr("Fine-tune a model") : codeTitle);
     explanation_->setText(explanationText());
-    useSkeleton_->setVisible(!isScript);
-    useOwnWorkload_->setVisible(!isScript);
+    useSkeleton_->setVisible(!isScript && !isFineTune);
+    useOwnWorkload_->setVisible(!isScript && !isFineTune);
     showInputRow(inputs_, workloadFile_, kind == Kind::Workload);
     showInputRow(inputs_, factory_, kind == Kind::Workload);
     showInputRow(inputs_, scriptFile_, isScript);
     showInputRow(inputs_, arguments_, isScript);
-    showInputRow(inputs_, folder_, kind == Kind::Skeleton);
+    showInputRow(inputs_, folder_, kind == Kind::Skeleton || isFineTune);
+    showInputRow(inputs_, model_, isFineTune);
+    showInputRow(inputs_, dataFile_, isFineTune);
+    previewButton_->setVisible(isFineTune);
     refresh();
 }
 
@@ -129,16 +140,23 @@ QString ProjectForm::explanationText() const {
         return tr("Your script runs unchanged, once on each device; Paceline launches, restarts and "
                   "watches it. A script keeps its own averaging, so fast ranks still wait for slow ones. "
                   "To have the work shared by speed, use My Python model.");
+    case Kind::FineTune:
+        return tr("The model is a name on the Hugging Face Hub, or a folder. The data is a JSONL, JSON, CSV or Parquet "
+                  "file of chats, prompts and completions, Alpaca instructions, plain text, or texts with labels. "
+                  "Paceline trains a LoRA adapter, and holds some records out for validation.");
     }
     return {};
 }
 
-QLineEdit* ProjectForm::pythonFileInput() const {
+QLineEdit* ProjectForm::fileInput() const {
+    if (kind_ == Kind::FineTune) {
+        return dataFile_;
+    }
     return kind_ == Kind::Script ? scriptFile_ : workloadFile_;
 }
 
-bool ProjectForm::lacksPythonFile() const {
-    return kind_ != Kind::Skeleton && pythonFileInput()->text().trimmed().isEmpty();
+bool ProjectForm::lacksFile() const {
+    return kind_ != Kind::Skeleton && fileInput()->text().trimmed().isEmpty();
 }
 
 QString ProjectForm::suggestedName() const {
@@ -147,17 +165,24 @@ QString ProjectForm::suggestedName() const {
     if (kind_ == Kind::Skeleton) {
         return "my-model";
     }
-    if (lacksPythonFile()) {
+    if (lacksFile()) {
         return {};
     }
-    return QFileInfo(absolutePathIn(pythonFileInput())).completeBaseName().replace(notAllowedInName, "-");
+    return QFileInfo(absolutePathIn(fileInput())).completeBaseName().replace(notAllowedInName, "-");
 }
 
 void ProjectForm::browse(QLineEdit* input) {
     const QString current = absolutePathIn(input);
-    const QString path = input == folder_ ? QFileDialog::getExistingDirectory(this, tr("Choose a folder"), current)
-                                          : QFileDialog::getOpenFileName(this, tr("Choose a Python file"), current,
-                                                                         tr("Python files (*.py);;All files (*)"));
+    QString path;
+    if (input == folder_ || input == model_) {
+        path = QFileDialog::getExistingDirectory(this, tr("Choose a folder"), current);
+    } else if (input == dataFile_) {
+        path = QFileDialog::getOpenFileName(this, tr("Choose the data"), current,
+                                            tr("Data files (*.jsonl *.json *.csv *.parquet);;All files (*)"));
+    } else {
+        path = QFileDialog::getOpenFileName(this, tr("Choose a Python file"), current,
+                                            tr("Python files (*.py);;All files (*)"));
+    }
     if (!path.isEmpty()) {
         input->setText(homeRelative(path));
     }
@@ -171,10 +196,11 @@ void ProjectForm::updateFactoryChoices() {
 void ProjectForm::refresh() {
     name_->setPlaceholderText(suggestedName());
     folder_->setPlaceholderText("~/paceline-projects/" + textOrPlaceholder(name_));
-    if (lacksPythonFile()) {
+    if (lacksFile()) {
         // The user has made no mistake yet, so the text isn't red.
-        showStatus(tr("Choose the file first."), /*isProblem=*/false);
-        setDisabledReason(createButton_, status_->text());
+        showStatus(kind_ == Kind::FineTune ? tr("Choose the data first.") : tr("Choose the file first."),
+                   /*isProblem=*/false);
+        blockCreation(status_->text());
         return;
     }
     try {
@@ -182,6 +208,10 @@ void ProjectForm::refresh() {
         checkUnwritten(files);
         const QFileInfo runFile(files.first().path);
         const QString folder = homeRelative(runFile.path());
+        if (kind_ == Kind::FineTune) {
+            showStatus(tr("Writes %1 in %2.").arg(runFile.fileName(), folder), /*isProblem=*/false);
+            return;
+        }
         const QString text =
             files.size() == 1
                 ? tr("Writes %1 in %2. The code in that folder is copied to each host.").arg(runFile.fileName(), folder)
@@ -196,7 +226,23 @@ void ProjectForm::refresh() {
 void ProjectForm::showStatus(const QString& text, bool isProblem) {
     status_->setText(text);
     setTone(status_, isProblem ? "danger" : "");
-    setDisabledReason(createButton_, isProblem ? text : QString());
+    blockCreation(isProblem ? text : QString());
+}
+
+void ProjectForm::blockCreation(const QString& reason) {
+    setDisabledReason(previewButton_, reason);
+    setDisabledReason(createButton_, reason);
+}
+
+QString ProjectForm::chosenModel() const {
+    // This matches the address of a model's page, as it is copied from a browser.
+    static const QRegularExpression pageAddress(R"(\Ahttps://(?:huggingface|hf)\.co/([\w.-]+(?:/[\w.-]+)?)/?\z)");
+    const QString text = textOrPlaceholder(model_);
+    if (const QRegularExpressionMatch page = pageAddress.match(text); page.hasMatch()) {
+        return page.captured(1);
+    }
+    const QString folder = absolutePathIn(model_);
+    return QFileInfo(folder).isDir() ? folder : text;
 }
 
 Draft ProjectForm::draft() const {
@@ -208,16 +254,18 @@ Draft ProjectForm::draft() const {
         return draftForWorkload(absolutePathIn(workloadFile_), factory_->currentText().trimmed(), name);
     case Kind::Script:
         return draftForScript(absolutePathIn(scriptFile_), arguments_->text(), name);
+    case Kind::FineTune:
+        return draftForFineTune(chosenModel(), absolutePathIn(dataFile_), absolutePathIn(folder_), name);
     }
     return {};
 }
 
-void ProjectForm::createFiles() {
+void ProjectForm::createFiles(void (ProjectForm::*signal)(const QString&)) {
     try {
-        Q_EMIT created(writeDraft(draft()));
+        Q_EMIT(this->*signal)(writeDraft(draft()));
     } catch (const Failure& failure) {
         showStatus(wording(failure.reason()), /*isProblem=*/true);
-        createButton_->setEnabled(true); // The user may fix the cause outside the form, and then try again.
+        blockCreation({}); // The user may fix the cause outside the form, and then try again.
     }
 }
 

@@ -60,7 +60,9 @@ QWidget* makeListCard(const QString& title, const QWidgetList& contents) {
 } // namespace
 
 StartPage::StartPage(const Theme& theme, const RunCatalog& catalog)
-    : pythonButton_(
+    : fineTuneButton_(makeTemplateButton(theme.icon("template-fine-tune"), "fineTuneTemplate", tr("Fine-tune a model"),
+                                         tr("A Hugging Face model and a file of your examples. No code is needed."))),
+      pythonButton_(
           makeTemplateButton(theme.icon("template-python"), "pythonTemplate", tr("My Python model"),
                              tr("Your model, data and loss, from a skeleton or your own file. Fast devices do more "
                                 "of the work."))),
@@ -96,6 +98,11 @@ StartPage::StartPage(const Theme& theme, const RunCatalog& catalog)
         addRecentFile(runFile);
         Q_EMIT created(runFile);
     });
+    connect(form_, &ProjectForm::createdForPreview, this, [this](const QString& runFile) {
+        hideForm();
+        addRecentFile(runFile);
+        Q_EMIT createdForPreview(runFile);
+    });
     connect(recentFiles_, &RecentFiles::chosen, this, &StartPage::chosen);
     connect(recentFiles_, &RecentFiles::rowsChanged, this, [this] { orderTabsByLayout(this); });
     orderTabsByLayout(this);
@@ -108,16 +115,18 @@ QLayout* StartPage::makeTemplateRow(const Theme& theme) {
     QPushButton* pipeline =
         makeTemplateButton(theme.icon("template-pipeline"), "pipelineTemplate", tr("Pipeline"),
                            tr("A transformer cut into stages, for models that don't fit on one device."));
+    fineTuneButton_->setCheckable(true);
     pythonButton_->setCheckable(true);
     scriptButton_->setCheckable(true);
     auto* templates = new QHBoxLayout;
-    for (QPushButton* button : {demo, pythonButton_, scriptButton_, pipeline}) {
+    for (QPushButton* button : {demo, fineTuneButton_, pythonButton_, scriptButton_, pipeline}) {
         templates->addWidget(button, 1);
     }
 
     using enum ProjectForm::Kind;
     connect(demo, &QPushButton::clicked, this, &StartPage::openDemo);
     connect(pipeline, &QPushButton::clicked, this, [this] { openExample("fashion-pipeline.yaml"); });
+    connect(fineTuneButton_, &QPushButton::clicked, this, [this] { showForm(FineTune); });
     connect(pythonButton_, &QPushButton::clicked, this, [this] { showForm(Skeleton); });
     connect(scriptButton_, &QPushButton::clicked, this, [this] { showForm(Script); });
     return templates;
@@ -140,26 +149,33 @@ QWidget* StartPage::makeLists(const RunCatalog& catalog) {
     return lists;
 }
 
-void StartPage::showForm(ProjectForm::Kind kind, const QString& pythonFile) {
-    form_->open(kind, pythonFile);
-    scriptButton_->setChecked(kind == ProjectForm::Kind::Script);
-    pythonButton_->setChecked(kind != ProjectForm::Kind::Script);
+void StartPage::showForm(ProjectForm::Kind kind, const QString& file) {
+    using enum ProjectForm::Kind;
+    form_->open(kind, file);
+    fineTuneButton_->setChecked(kind == FineTune);
+    pythonButton_->setChecked(kind == Skeleton || kind == Workload);
+    scriptButton_->setChecked(kind == Script);
     lists_->hide();
 }
 
 void StartPage::hideForm() {
-    // The focus returns to the button that opened the form.
-    QPushButton* opener = scriptButton_->isChecked() ? scriptButton_ : pythonButton_;
-    opener->setFocus();
+    for (QPushButton* button : {fineTuneButton_, pythonButton_, scriptButton_}) {
+        if (button->isChecked()) {
+            button->setFocus(); // The focus returns to the button that opened the form.
+            button->setChecked(false);
+        }
+    }
     form_->hide();
-    scriptButton_->setChecked(false);
-    pythonButton_->setChecked(false);
     lists_->show();
 }
 
 void StartPage::proposeRunFileFor(const QString& pythonFile) {
     const bool hasWorkload = scanPythonFile(pythonFile).hasWorkload;
     showForm(hasWorkload ? ProjectForm::Kind::Workload : ProjectForm::Kind::Script, pythonFile);
+}
+
+void StartPage::proposeFineTuneOn(const QString& dataFile) {
+    showForm(ProjectForm::Kind::FineTune, dataFile);
 }
 
 void StartPage::addRecentFile(const QString& runFile) {

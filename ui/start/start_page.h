@@ -10,8 +10,8 @@ namespace paceline {
 class RecentFiles;
 class RunCatalog;
 
-/// The first page. It creates a run file from an example or for the user's own code, and lists the recent run files and
-/// the active runs.
+/// The first page. It creates a run file from an example, for a fine-tune or for the user's own code, and lists the
+/// recent run files and the active runs.
 class StartPage : public QWidget {
     Q_OBJECT
 
@@ -22,6 +22,8 @@ public:
     /// Opens the form for a new run file. It takes the Python file for a workload if it looks like one, or else for a
     /// torchrun script.
     void proposeRunFileFor(const QString& pythonFile);
+    /// Opens the form for a fine-tune on these records.
+    void proposeFineTuneOn(const QString& dataFile);
     void addRecentFile(const QString& runFile);
 
 Q_SIGNALS:
@@ -29,6 +31,8 @@ Q_SIGNALS:
     void chosen(const QString& path);
     /// A new run file has been written. The user still has to choose its hosts.
     void created(const QString& runFile);
+    /// A new run file has been written, and the user wants to see its records.
+    void createdForPreview(const QString& runFile);
     void failed(const QString& reason);
     void openRequested();
     void runsRequested();
@@ -38,9 +42,10 @@ private:
     QWidget* makeLists(const RunCatalog& catalog);
     void openExample(const QString& fileName);
     /// The form takes the place of the lists.
-    void showForm(ProjectForm::Kind kind, const QString& pythonFile = {});
+    void showForm(ProjectForm::Kind kind, const QString& file = {});
     void hideForm();
 
+    QPushButton* fineTuneButton_;
     QPushButton* pythonButton_;
     QPushButton* scriptButton_;
     ProjectForm* form_;

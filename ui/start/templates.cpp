@@ -1,6 +1,7 @@
 #include "ui/start/templates.h"
 
 #include "core/base/message.h"
+#include "core/runfile/validation/run_config.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/support/files.h"
 
@@ -111,6 +112,28 @@ Draft draftForScript(const QString& script, const QString& arguments, const QStr
         text = withValue(text, {"workload", "script", "args"}, argumentList);
     }
     return {{.path = source.absoluteDir().filePath(name + ".yaml"), .contents = text.toUtf8()}};
+}
+
+Draft draftForFineTune(const QString& model, const QString& data, const QString& folder, const QString& name) {
+    // A path within the run file's folder is relative, so that the folder can be moved.
+    const auto spelled = [&](const QString& path) {
+        return YamlNode::scalar(path.startsWith(folder + "/") ? path.sliced(folder.size() + 1) : path);
+    };
+    if ((folder + "/").startsWith(data + "/")) {
+        throw Failure(message("inside_data", "The run's own files would become part of the data. Choose a folder "
+                                             "outside %1.")
+                          .arg(data));
+    }
+    const QString path = folder + "/" + name + ".yaml";
+    QString text = runFileFromTemplate("fine-tune", name);
+    text = withValue(text, {"workload", "fine_tune", "model"}, spelled(model));
+    text = withValue(text, {"workload", "dataset", "root"}, spelled(data));
+    for (const Problem& problem : readRunConfig(text, path).problems) {
+        if (!problem.warning) {
+            throw Failure(problem.message);
+        }
+    }
+    return {{.path = path, .contents = text.toUtf8()}};
 }
 
 void checkUnwritten(const Draft& draft) {

@@ -25,6 +25,8 @@ Draft draftSkeleton(const QString& folder, const QString& name);
 Draft draftForWorkload(const QString& file, const QString& factory, const QString& name);
 /// Drafts a run file beside a torchrun script. `arguments` is split at spaces, except within quotes.
 Draft draftForScript(const QString& script, const QString& arguments, const QString& name);
+/// Drafts a run file in `folder` that fine-tunes `model` on `data`. The model is a name on the hub or an absolute path.
+Draft draftForFineTune(const QString& model, const QString& data, const QString& folder, const QString& name);
 
 /// Throws if one of the draft's files exists.
 void checkUnwritten(const Draft& draft);

@@ -4,6 +4,7 @@
 #include "core/support/files.h"
 #include "ui/editor/form/entry_list.h"
 #include "ui/editor/form/inputs.h"
+#include "ui/editor/form/workload_kind.h"
 #include "ui/shared/locale_numbers.h"
 #include "ui/widgets/parts.h"
 
@@ -41,7 +42,7 @@ QString defaultPlaceholder(const BoundField& setting) {
     const Field& field = setting.field;
     // Some defaults aren't in the field table, since validation derives them from other settings.
     const bool isDerived = setting.nodeInFile() == nullptr && field.defaultValue.isUndefined();
-    const QJsonValue value = isDerived ? setting.effectiveValue() : field.defaultValue;
+    const QJsonValue value = isDerived ? setting.effectiveValue() : defaultOf(field, setting.document.config());
     if (value.isUndefined() && field.words.contains("off")) {
         return "off";
     }
@@ -83,7 +84,8 @@ FieldControl FieldControls::make(const BoundField& setting) {
     if (field.type == FieldType::Choice || field.type == FieldType::Flag) {
         return makeChoice(setting);
     }
-    if (field.type == FieldType::Path || field.type == FieldType::HostPath) {
+    const bool mayNameFolder = field.key == "workload.fine_tune.model";
+    if (field.type == FieldType::Path || field.type == FieldType::HostPath || mayNameFolder) {
         return makePathInput(setting);
     }
     if (field.type == FieldType::Texts && field.defaultValue.isArray()) {
@@ -113,7 +115,8 @@ FieldControl FieldControls::makeTextInput(const BoundField& setting) {
         input->setPlaceholderText(defaultPlaceholder(setting));
         input->display(setting.document.rejectedInputAt(setting.path).value_or(textInFile(setting)));
     };
-    const bool isWide = field.type == FieldType::Texts || field.key.endsWith("_hash") || field.key.endsWith("_factory");
+    const bool isWide = field.type == FieldType::Texts || field.key.endsWith("_hash") ||
+                        field.key.endsWith("_factory") || field.key.endsWith("_template");
     return {.widget = input, .input = input, .isWide = isWide, .refresh = refresh};
 }
 
@@ -138,7 +141,7 @@ QPushButton* FieldControls::makeBrowseButton(const BoundField& setting,
         menu->addAction(tr("Choose a file…"), button, [browse] { browse(/*wantsFolder=*/false); });
         button->setMenu(menu);
     } else {
-        const bool wantsFolder = key.endsWith("dir") || key.endsWith("roots");
+        const bool wantsFolder = key.endsWith("dir") || key.endsWith("roots") || key.endsWith("model");
         QObject::connect(button, &QPushButton::clicked, button, [browse, wantsFolder] { browse(wantsFolder); });
     }
     return button;

@@ -54,11 +54,12 @@ void FieldRow::layOut(QLabel* label) {
 }
 
 bool FieldRow::differsFromDefault() const {
-    return setting_.nodeInFile() != nullptr && setting_.effectiveValue() != setting_.field.defaultValue;
+    return setting_.nodeInFile() != nullptr &&
+           setting_.effectiveValue() != defaultOf(setting_.field, setting_.document.config());
 }
 
 QString FieldRow::overriddenDefaultText() const {
-    const QJsonValue& defaultValue = setting_.field.defaultValue;
+    const QJsonValue defaultValue = defaultOf(setting_.field, setting_.document.config());
     if (setting_.nodeInFile() == nullptr || defaultValue.isUndefined()) {
         return {};
     }
@@ -68,8 +69,25 @@ QString FieldRow::overriddenDefaultText() const {
     return toLocale(setting_.field, settingText(defaultValue));
 }
 
+QString FieldRow::fineTuneHelp(const Field& field) {
+    const QMap<QString, QString> helpByKey = {
+        {"workload.dataset.root", tr("A JSONL, JSON, CSV or Parquet file, or a folder of them. It is copied to each "
+                                     "SSH host")},
+        {"workload.dataset.validation_fraction", tr("The fraction of the records that is held out, unless there are "
+                                                    "validation files; by default a tenth, up to 500")},
+        {"workload.runtime.requirements", tr("Further Python packages that each host must have, besides "
+                                             "transformers, peft and datasets")},
+        {"training.epochs", tr("The run ends at epochs or steps, whichever comes first; with neither, after three "
+                               "epochs")},
+        {"training.batch_size", tr("Give this in place of the global batch to let the batch grow with the ranks")},
+        {"training.global_batch_size", tr("The records of one step, summed over all ranks")},
+        {"training.optimizer.weight_decay", tr("By default 0, as in the Trainer of transformers")}};
+    return helpByKey.value(field.key, fieldText(field.help));
+}
+
 QString FieldRow::helpText() const {
-    const QString help = fieldText(setting_.field.help);
+    const bool isFineTune = traitsOf(workloadKindInText(setting_.document.config())).hasPretrainedModel;
+    const QString help = isFineTune ? fineTuneHelp(setting_.field) : fieldText(setting_.field.help);
     if (setting_.field.key == "ddp.lr_scale_ratio") {
         if (const std::optional<double> learningRate = scaledLearningRate(setting_.document.config().settings)) {
             return tr("%1. Effective learning rate: %2").arg(help, QLocale().toString(*learningRate));

@@ -35,6 +35,8 @@ private:
     void layOut(QLabel* label);
     /// The default value for display. It is empty unless the file overrides it, as the control shows it otherwise.
     [[nodiscard]] QString overriddenDefaultText() const;
+    /// The field table's help, unless that would be wrong for a fine-tune.
+    [[nodiscard]] static QString fineTuneHelp(const Field& field);
     [[nodiscard]] QString helpText() const;
 
     BoundField setting_;

@@ -51,7 +51,9 @@ void LearningRateCurve::display(const Settings& settings, int64_t trainSamples) 
     const int64_t exampleSteps = std::max({int64_t{1000}, 10 * schedule_.warmupSteps, 4 * schedule_.stepSize});
     steps_ = std::max<int64_t>(1, knowsEpochLength ? length.lastStep({}) : length.steps.value_or(exampleSteps));
 
-    if (!knowsStepCount) {
+    if (scheduler.type == RateScheduleType::Plateau) {
+        caption_ = tr("Without the decays, which depend on the validations");
+    } else if (!knowsStepCount) {
         caption_ = tr("An example: the number of steps is known at launch");
     } else if (!scaledRate) {
         caption_ = tr("Before scaling by replicas, whose number is known at launch");

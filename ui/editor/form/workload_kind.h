@@ -7,7 +7,8 @@
 
 namespace paceline {
 
-inline constexpr std::array allWorkloadKinds = {WorkloadKind::Model, WorkloadKind::Python, WorkloadKind::Script};
+inline constexpr std::array allWorkloadKinds = {WorkloadKind::Model, WorkloadKind::Python, WorkloadKind::Script,
+                                                WorkloadKind::FineTune};
 
 /// The key whose presence in a run file selects this kind of workload.
 QString workloadSelectorKey(WorkloadKind kind);
@@ -21,5 +22,9 @@ bool belongsToWorkload(const Field& field, WorkloadKind kind);
 
 /// Whether the forms show a setting even if the file doesn't set it. They do if it would have an effect.
 bool isOffered(const Field& field, const RunConfig& config);
+
+/// The value that a setting has if the file doesn't set it. A fine-tune overrides some of the field table's defaults.
+/// It is undefined where the table has none.
+QJsonValue defaultOf(const Field& field, const RunConfig& config);
 
 } // namespace paceline

@@ -11,7 +11,7 @@ namespace paceline {
 namespace {
 
 /// The words of the buttons, in the order of WorkloadKind.
-const QStringList workloadKindWords = {"model", "python", "script"};
+const QStringList workloadKindWords = {"model", "python", "script", "fine_tune"};
 
 /// Writes the layers one by one, which gives each its own line.
 QString withLayersOnOwnLines(QString text, const YamlNode& layers) {
@@ -41,8 +41,10 @@ QString withStarterWorkload(const QString& text, WorkloadKind kind) {
 
 WorkloadKindRow::WorkloadKindRow(RunDocument& document)
     : document_(document), kindInput_(new OneOfInput), note_(makeFormNote("workload.help")) {
-    const QStringList captions = {tr("Layers"), tr("Python code"), tr("torchrun script")};
-    for (qsizetype index = 0; index < captions.size(); ++index) {
+    const QStringList captions = {tr("Layers"), tr("Python code"), tr("torchrun script"), tr("Pretrained model")};
+    using enum WorkloadKind;
+    for (const WorkloadKind kind : {Model, FineTune, Python, Script}) {
+        const auto index = static_cast<qsizetype>(kind);
         kindInput_->addSegment(workloadKindWords[index], captions[index]);
     }
     kindInput_->setObjectName("workload");
@@ -60,7 +62,8 @@ void WorkloadKindRow::refresh() {
     }
     const QStringList helpByKind = {tr("A model of built-in layers, on data files. No code is needed"),
                                     tr("Your model, data set and loss; Paceline runs the loop and the averaging"),
-                                    tr("Your program, run unchanged. Paceline launches and watches it")};
+                                    tr("Your program, run unchanged. Paceline launches and watches it"),
+                                    tr("Fine-tunes a Hugging Face model on your records. No code is needed")};
     const auto kindIndex = static_cast<int>(workloadKindInText(config));
     const std::optional<Problem> problem = problemExactlyAt(config.problems, "workload");
     kindInput_->display(problem ? QString() : workloadKindWords[kindIndex]);

@@ -7,7 +7,8 @@ class QLabel;
 
 namespace paceline {
 
-/// The row "What to train", which switches a run file between built-in layers, a Python workload and a torchrun script.
+/// The row "What to train", which switches a run file between built-in layers, a pretrained model, a Python workload
+/// and a torchrun script.
 ///
 /// A switch takes the settings that the new kind has no use for out of the text. They are remembered for as long as the
 /// file is open, and come back when the user switches back.

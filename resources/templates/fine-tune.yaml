@@ -1,0 +1,9 @@
+version: 1
+name: my-fine-tune
+
+workload:
+  fine_tune:
+    model: HuggingFaceTB/SmolLM2-135M-Instruct  # a name on the hub, or a folder
+    method: lora  # or full
+  dataset:
+    root: chats.jsonl
