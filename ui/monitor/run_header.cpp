@@ -2,6 +2,7 @@
 
 #include "ui/figures/tables.h"
 #include "ui/monitor/run_menu.h"
+#include "ui/shared/folder_export.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/parts.h"
 
@@ -30,6 +31,9 @@ QPushButton* RunHeader::makeMoreButton(const Theme& theme) {
     QPushButton* button = makeIconButton(theme.icon("more"), tr("More actions"), "moreActions");
     auto* menu = new QMenu(button);
     const auto shownRun = [this]() -> const RunData& { return run_->data(); };
+    new FolderExport(*menu, outcome_,
+                     [this] { return FolderExport::Subject{run_->directory(), run_->data().settings()}; });
+    menu->addSeparator();
     exports_.addToMenu(*menu, shownRun);
     menu->addSeparator();
     new RunMenu(*menu, actions_, outcome_, shownRun);

@@ -1,5 +1,11 @@
 #include "ui/runs/run_details.h"
 
+#include "core/export/exports.h"
+#include "core/support/settings_json.h"
+#include "ui/shared/folder_export.h"
+#include "ui/widgets/banner.h"
+
+#include <QMenu>
 #include <QMessageBox>
 
 namespace paceline {
@@ -29,14 +35,23 @@ const char* runRemarkTone(const ListedRun& run) {
 
 RunDetails::RunDetails(RunOperations& operations)
     : operations_(operations), titleLabel_(new ElidedLabel("heading")), remarkLabel_(new ElidedLabel("muted")),
-      cloneButton_(makeButton(tr("Clone"), "cloneRun")), resumeButton_(makeButton(tr("Resume"), "resumeRun")),
-      queueButton_(makeButton(tr("Queue to resume"), "queueRun")), stopButton_(makeButton({}, "stopRun")),
-      deleteButton_(makeButton(tr("Delete…"), "deleteRun")), notesEditor_(new NotesEditor) {
+      exportButton_(makeButton(tr("Export…"), "exportRun")), cloneButton_(makeButton(tr("Clone"), "cloneRun")),
+      resumeButton_(makeButton(tr("Resume"), "resumeRun")), queueButton_(makeButton(tr("Queue to resume"), "queueRun")),
+      stopButton_(makeButton({}, "stopRun")), deleteButton_(makeButton(tr("Delete…"), "deleteRun")),
+      notesEditor_(new NotesEditor) {
     remarkLabel_->setObjectName("runRemark");
     QVBoxLayout* layout = makeCard(this);
-    layout->addLayout(makeRow({titleLabel_}, {cloneButton_, resumeButton_, queueButton_, stopButton_, deleteButton_}));
+    layout->addLayout(
+        makeRow({titleLabel_}, {exportButton_, cloneButton_, resumeButton_, queueButton_, stopButton_, deleteButton_}));
+    auto* exportOutcome = new Banner("runExportOutcome");
     layout->addWidget(remarkLabel_);
+    layout->addWidget(exportOutcome);
     layout->addWidget(notesEditor_);
+    auto* exportMenu = new QMenu(exportButton_);
+    exportButton_->setMenu(exportMenu);
+    new FolderExport(*exportMenu, *exportOutcome, [this] {
+        return FolderExport::Subject{runs_.front().directory, settingsFromJson(runs_.front().settingsJson)};
+    });
 
     connect(cloneButton_, &QPushButton::clicked, this, [this] { operations_.clone(runs_.front().directory); });
     connect(resumeButton_, &QPushButton::clicked, this,
@@ -75,6 +90,11 @@ void RunDetails::display(std::vector<ListedRun> selectedRuns) {
         showRemark(tr("Compare lays their charts over each other, and shows how their settings differ."));
     }
     notesEditor_->display(onlyRun);
+    const bool canExport = onlyRun != nullptr && canExportFolder(settingsFromJson(onlyRun->settingsJson));
+    exportButton_->setVisible(canExport);
+    if (!canExport) {
+        exportButton_->menu()->close(); // The selected run may have been deleted while its menu was open.
+    }
     refreshButtons();
 }
 

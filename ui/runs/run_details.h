@@ -6,8 +6,8 @@
 
 namespace paceline {
 
-/// The card below the table of runs. It names the selected runs, and has the buttons that clone, resume, stop and
-/// delete them. If one run is selected, it also edits that run's tags and note.
+/// The card below the table of runs. It names the selected runs, and has the buttons that export, clone, resume, stop
+/// and delete them. If one run is selected, it also edits that run's tags and note.
 class RunDetails : public QWidget {
     Q_OBJECT
 
@@ -32,6 +32,7 @@ private:
     std::vector<ListedRun> runs_; ///< The selected runs, oldest first.
     ElidedLabel* titleLabel_;
     ElidedLabel* remarkLabel_;
+    QPushButton* exportButton_; ///< It is shown only for one run whose workload can export a folder.
     QPushButton* cloneButton_;
     QPushButton* resumeButton_;
     QPushButton* queueButton_;

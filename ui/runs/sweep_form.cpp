@@ -1,5 +1,7 @@
 #include "ui/runs/sweep_form.h"
 
+#include "core/hosts/requirements.h"
+
 #include <QCheckBox>
 #include <QStackedWidget>
 
