@@ -3,7 +3,7 @@ name: my-fine-tune
 
 workload:
   fine_tune:
-    model: HuggingFaceTB/SmolLM2-135M-Instruct  # a name on the hub, or a folder
+    model: HuggingFaceTB/SmolLM2-135M-Instruct
     method: lora  # or full
   dataset:
     root: chats.jsonl

@@ -2,7 +2,9 @@
 
 #include "core/hosts/fine_tune_preview.h"
 #include "core/hosts/requirements.h"
+#include "core/hosts/this_machine.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 #include "core/support/wording.h"
 #include "ui/editor/form/form_notes.h"
 #include "ui/editor/form/workload_kind.h"
@@ -76,7 +78,10 @@ QWidget* RecordsPanel::makeStateBox() {
     layout->addWidget(stateButton_, 0, Qt::AlignHCenter);
     layout->addStretch();
     // The action may replace itself, so a copy of it runs.
-    connect(stateButton_, &QPushButton::clicked, this, [this] { std::function(stateAction_)(); });
+    connect(stateButton_, &QPushButton::clicked, this, [this] {
+        const std::function<void()> action = stateAction_;
+        action();
+    });
     return box;
 }
 
@@ -109,10 +114,34 @@ std::optional<Problem> RecordsPanel::blockingProblem() const {
 QJsonArray RecordsPanel::settingsThatMatter() const {
     const std::optional<Problem> problem = blockingProblem();
     QJsonArray values = {document_.config().path, problem ? wording(problem->message) : QString()};
+    values.append(codeSettings());
+    values.append(thisMachineIn(document_.config().settings).dataRoot);
     for (const QString& key : keysThatAffectRecords) {
         values.append(valueAt(document_.config().settings.json, key));
     }
     return values;
+}
+
+QJsonArray RecordsPanel::codeSettings() const {
+    const Settings& settings = document_.config().settings;
+    const FineTuneSettings& fineTune = settings.workload.fineTune;
+    const HostSpec thisMachine = thisMachineIn(settings);
+    return {document_.config().path, thisMachine.python, toJsonValue(thisMachine.env),
+            toJsonValue(settings.workload.runtime.env),
+            fineTune.trustRemoteCode ? fineTune.model + "@" + fineTune.revision : QString()};
+}
+
+QString RecordsPanel::codeWarning() const {
+    const Settings& settings = document_.config().settings;
+    const HostSpec thisMachine = thisMachineIn(settings);
+    if (settings.workload.fineTune.trustRemoteCode) {
+        return tr("A preview runs the code that comes with %1 on this machine.").arg(settings.workload.fineTune.model);
+    }
+    if (!thisMachine.python.isEmpty() || !thisMachine.env.empty() || !settings.workload.runtime.env.empty()) {
+        return tr(
+            "A preview runs on this machine, with the Python and the environment variables that the run file names.");
+    }
+    return {};
 }
 
 void RecordsPanel::startIfOutdated() {
@@ -132,12 +161,7 @@ void RecordsPanel::startIfOutdated() {
 
 void RecordsPanel::start() {
     const Settings& settings = document_.config().settings;
-    const FineTuneSettings& fineTune = settings.workload.fineTune;
-    const QStringList subject = {document_.config().path, fineTune.model, fineTune.revision};
-    if (const QString key = (subject + requirementsOf(settings)).join('\n'); key != consent_.subject) {
-        consent_ = {.subject = key};
-    }
-    if (settings.workload.dataset.root.isEmpty()) {
+    if (settings.workload.dataset.root.isEmpty() && thisMachineIn(settings).dataRoot.isEmpty()) {
         showState(tr("Name the data's file on this machine to see its records as the model will."), {});
         return;
     }
@@ -146,18 +170,18 @@ void RecordsPanel::start() {
         return;
     }
     // Looking at a run file must never be enough to run someone else's code.
-    if (fineTune.trustRemoteCode && !consent_.runsModelCode) {
-        showState(tr("A preview runs the code that comes with %1 on this machine.").arg(fineTune.model), {},
-                  tr("Run it and preview"), [this] {
-                      consent_.runsModelCode = true;
-                      start();
-                  });
+    if (const QString warning = codeWarning(); !warning.isEmpty() && codeSettings() != allowedCodeSettings_) {
+        showState(warning, {}, tr("Allow it, and preview"), [this] {
+            allowedCodeSettings_ = codeSettings();
+            start();
+        });
         return;
     }
+    const bool installs = allowedPackages_ == previewRequirementsOf(settings);
     showActivity(tr("Reading the records…"));
     // The work may outlive this panel, so it shares the ownership of its result.
     const auto preview = std::make_shared<RecordsPreview>();
-    const auto work = [this, settings, preview, installs = consent_.installsPackages](DetachedTask::Context& context) {
+    const auto work = [this, settings, preview, installs](DetachedTask::Context& context) {
         *preview = previewRecords(settings, {.cancelled = context.cancelled}, installs, [&](const Message& activity) {
             context.post([this, activity] { showActivity(wording(activity) + "…"); });
         });
@@ -185,13 +209,13 @@ void RecordsPanel::showActivity(const QString& text) {
 }
 
 void RecordsPanel::showFailure(const Message& reason) {
-    if (reason.code == "packages_missing" && !consent_.installsPackages) {
-        showState(tr("The preview needs %1, which can go into Paceline's own folder on this machine.")
-                      .arg(previewRequirementsOf(document_.config().settings).join(", ")),
-                  {}, tr("Install"), [this] {
-                      consent_.installsPackages = true;
-                      start();
-                  });
+    const QStringList packages = previewRequirementsOf(document_.config().settings);
+    if (reason.code == "packages_missing" && packages != allowedPackages_) {
+        const QString text = tr("The preview needs these packages, which can go into Paceline's own folder: %1");
+        showState(text.arg(packages.join(", ")), {}, tr("Install"), [this, packages] {
+            allowedPackages_ = packages;
+            start();
+        });
     } else {
         showState(wording(reason), "danger", tr("Read again"), [this] { rereadButton_->click(); });
     }

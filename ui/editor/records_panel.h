@@ -32,16 +32,13 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    /// What the user has allowed for the present file and model.
-    struct Consent {
-        QString subject = {};
-        bool installsPackages = false;
-        bool runsModelCode = false;
-    };
-
     QWidget* makeStateBox();
     [[nodiscard]] std::optional<Problem> blockingProblem() const;
     [[nodiscard]] QJsonArray settingsThatMatter() const;
+    /// The settings by which a run file can decide what code a preview runs.
+    [[nodiscard]] QJsonArray codeSettings() const;
+    /// Says what code of the run file's choosing a preview would run. It is empty if there is none.
+    [[nodiscard]] QString codeWarning() const;
     void startIfOutdated();
     void start();
     void showActivity(const QString& text);
@@ -53,8 +50,9 @@ private:
     [[nodiscard]] static QString summaryOf(const RecordsPreview& preview);
 
     RunDocument& document_;
-    QJsonArray previewedSettings_; ///< Those of the preview that is shown or being made.
-    Consent consent_;
+    QJsonArray previewedSettings_;   ///< Those of the preview that is shown or being made.
+    QStringList allowedPackages_;    ///< The user has agreed to install these.
+    QJsonArray allowedCodeSettings_; ///< The codeSettings() with which the user has agreed to preview.
     QTimer startDelay_;
     std::function<void()> stateAction_;
     QLabel* summary_;

@@ -94,7 +94,14 @@ void SettingsForm::addPlanPanel() {
 void SettingsForm::addSection(const Field& firstField) {
     const QString title = fieldText(firstField.section.heading);
     auto* heading = new QWidget;
-    QHBoxLayout* row = makeRow({makeLabel(title, "heading")});
+    QLabel* label = makeLabel(title, "heading");
+    if (firstField.key == workloadSelectorKey(WorkloadKind::Python)) {
+        // All that a fine-tune has in this section is its further packages.
+        connect(&document_, &RunDocument::checked, label, [this, label, title] {
+            label->setText(traitsOf(workloadKindInText(document_.config())).hasPretrainedModel ? tr("Python") : title);
+        });
+    }
+    QHBoxLayout* row = makeRow({label});
     row->setContentsMargins(0, 12, 0, 0);
     if (firstField.key == "ddp.policy") {
         row->addWidget(compareButton_);

@@ -148,7 +148,7 @@ int MediaGrid::heightOfRow(int row, int columnPixels) const {
 }
 
 void MediaGrid::fitCells() {
-    constexpr int minColumnPixels = 240;
+    constexpr int minColumnPixels = 200;
     constexpr int maxMeasuredRows = 8;
     const int rows = model_.rowCount();
     const int columns = model_.columnCount();

@@ -8,6 +8,7 @@
 namespace paceline {
 namespace {
 
+constexpr int minReportImageSide = 96; ///< A smaller image is enlarged here, as a viewer would blur it.
 constexpr int maxReportImageSide = 512;
 
 /// Evenly spread steps of the series, with its first and its last.
@@ -41,7 +42,7 @@ QByteArray pngForReport(const QImage& logged) {
 QByteArray pngWithin(const QImage& image, qsizetype maxBytes) {
     constexpr int minSide = 16;
     constexpr double shrinkFactor = 0.7;
-    int side = std::min(maxReportImageSide, std::max(image.width(), image.height()));
+    int side = std::clamp(std::max(image.width(), image.height()), minReportImageSide, maxReportImageSide);
     QByteArray png = pngForReport(fittedImage(image, {side, side}));
     while (png.size() > maxBytes && side > minSide) {
         side = static_cast<int>(side * shrinkFactor);
@@ -52,9 +53,8 @@ QByteArray pngWithin(const QImage& image, qsizetype maxBytes) {
 
 /// A small image is shown enlarged, and a large one at about the size of a chart.
 QSize shownSizeOf(const QImage& image) {
-    constexpr int minSide = 96;
     constexpr int maxSide = 256;
-    const int side = std::clamp(std::max(image.width(), image.height()), minSide, maxSide);
+    const int side = std::clamp(std::max(image.width(), image.height()), minReportImageSide, maxSide);
     return image.size().scaled(side, side, Qt::KeepAspectRatio).expandedTo({1, 1});
 }
 

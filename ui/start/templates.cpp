@@ -4,6 +4,7 @@
 #include "core/runfile/validation/run_config.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/support/files.h"
+#include "ui/widgets/form_parts.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -117,7 +118,7 @@ Draft draftForScript(const QString& script, const QString& arguments, const QStr
 Draft draftForFineTune(const QString& model, const QString& data, const QString& folder, const QString& name) {
     // A path within the run file's folder is relative, so that the folder can be moved.
     const auto spelled = [&](const QString& path) {
-        return YamlNode::scalar(path.startsWith(folder + "/") ? path.sliced(folder.size() + 1) : path);
+        return YamlNode::scalar(path.startsWith(folder + "/") ? path.sliced(folder.size() + 1) : homeRelative(path));
     };
     if ((folder + "/").startsWith(data + "/")) {
         throw Failure(message("inside_data", "The run's own files would become part of the data. Choose a folder "

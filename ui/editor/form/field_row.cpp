@@ -71,10 +71,9 @@ QString FieldRow::overriddenDefaultText() const {
 
 QString FieldRow::fineTuneHelp(const Field& field) {
     const QMap<QString, QString> helpByKey = {
-        {"workload.dataset.root", tr("A JSONL, JSON, CSV or Parquet file, or a folder of them. It is copied to each "
-                                     "SSH host")},
-        {"workload.dataset.validation_fraction", tr("The fraction of the records that is held out, unless there are "
-                                                    "validation files; by default a tenth, up to 500")},
+        {"workload.dataset.root", tr("A JSONL, JSON, CSV or Parquet file, or a folder of them. SSH hosts get a copy")},
+        {"workload.dataset.validation_fraction",
+         tr("Held out unless there are validation files; by default a tenth, up to 500 records")},
         {"workload.runtime.requirements", tr("Further Python packages that each host must have, besides "
                                              "transformers, peft and datasets")},
         {"training.epochs", tr("The run ends at epochs or steps, whichever comes first; with neither, after three "

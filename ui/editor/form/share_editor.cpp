@@ -111,8 +111,10 @@ QString ShareEditor::noteText(size_t replicaCount, bool isFixed) const {
 }
 
 void ShareEditor::splitBySpeed() {
-    // Local SGD follows the measured speeds by default, but `sync` does so only when it is asked to.
-    const bool followsSpeedByDefault = document_.config().settings.policyTraits().usesLocalSteps;
+    // Local SGD and a fine-tune follow the measured speeds by default. Otherwise `sync` has to be asked to.
+    const Settings& settings = document_.config().settings;
+    const bool followsSpeedByDefault =
+        settings.policyTraits().usesLocalSteps || settings.workloadTraits().hasPretrainedModel;
     document_.edit([&](const QString& text) {
         const QString edited = followsSpeedByDefault ? withoutValue(text, progressivePath)
                                                      : withValue(text, progressivePath, YamlNode::scalar("true"));
@@ -123,6 +125,8 @@ void ShareEditor::splitBySpeed() {
 void ShareEditor::splitInFixedShares() {
     if (barShowsSpeeds_ || document_.config().settings.policyTraits().usesLocalSteps) {
         writeSharesOfBar();
+    } else if (document_.config().settings.workloadTraits().hasPretrainedModel) {
+        document_.setUserValue(progressivePath, "false");
     } else { // Under `sync`, the shares are fixed and equal by default, so no ratios are needed.
         document_.edit([](const QString& text) { return withoutValue(text, progressivePath); });
     }

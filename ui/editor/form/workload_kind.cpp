@@ -60,7 +60,7 @@ QJsonValue defaultOf(const Field& field, const RunConfig& config) {
     static const QJsonObject ofFull = defaultsFor("full");
     const bool isLora = config.settings.workload.fineTune.method == FineTuneMethod::Lora;
     const QJsonValue value = valueAt(isLora ? ofLora : ofFull, field.key);
-    return value.isUndefined() || field.key.startsWith("workload.") ? field.defaultValue : value;
+    return value.isUndefined() || field.isText() ? field.defaultValue : value;
 }
 
 } // namespace paceline

@@ -108,7 +108,7 @@ class MediaLog:
                     add_value(event, value)
                     self.record_if_it_fits(event)
             except Exception as error:
-                text = "The text or image %1 is left out: %2"
+                text = "The text or image '%1' is left out: %2."
                 self.warn(Failure("media_unreadable", text, event["name"], printable(error)[:MAX_ERROR_LENGTH]))
 
     def admits(self, name: str, step: int) -> bool:
@@ -116,7 +116,7 @@ class MediaLog:
             return False
         if name not in self.budget.last_entries and len(self.budget.last_entries) >= MAX_NAMES:
             text = (
-                "Texts and images may have %1 names, so %2 and further ones are left out. Keep the step out of the "
+                "Texts and images may have %1 names, so '%2' and further ones are left out. Keep the step out of the "
                 "name, as it is recorded anyway."
             )
             self.warn(Failure("media_names", text, MAX_NAMES, name))
@@ -134,14 +134,14 @@ class MediaLog:
         content = printable(value)
         if len(content) > MAX_TEXT_LENGTH:
             content = content[: MAX_TEXT_LENGTH - 1] + "…"
-            text = "The text %1 is cut off after %2 characters, as any other that is longer."
+            text = "The text '%1' is cut off after %2 characters, as any other that is longer."
             self.warn(Failure("media_text_cut", text, event["name"], MAX_TEXT_LENGTH))
         event["text"] = content
 
     def add_image(self, event: MediaEvent, image: Any) -> None:
         png, is_scaled = images.to_png(image)
         if is_scaled:
-            text = "The image %1 is scaled down, as any other of over %2 pixels a side, or over %3 MB as a PNG."
+            text = "The image '%1' is scaled down, as any other of over %2 pixels a side, or over %3 MB as a PNG."
             self.warn(Failure("media_image_scaled", text, event["name"], images.MAX_SIDE, images.MAX_PNG_BYTES >> 20))
         event["png"] = base64.b64encode(png).decode()
 
