@@ -14,6 +14,8 @@ class EditorFormsTest : public EditorFixture {
         QString text;
         if (field.key.startsWith("workload.script")) {
             text = "workload: {script: {path: train.py}}\n";
+        } else if (field.key.startsWith("workload.fine_tune")) {
+            text = "workload: {fine_tune: {model: a/b}}\n";
         } else if (field.key.endsWith("workload_factory") || !field.appliesTo(WorkloadKind::Model)) {
             text = "workload: {runtime: {workload_factory: \"a:B\"}}\n";
         } else {
