@@ -39,6 +39,7 @@ FOLDERS = [
     "core/runs/series",
     "core/runs/summary",
     "core/hosts",
+    "core/hosts/models",
     "core/network",
     "core/snapshot",
     "core/control",

@@ -1,6 +1,6 @@
 #include "core/control/forwarded_variables.h"
 
-#include "core/hosts/hub_client.h"
+#include "core/hosts/models/hub_client.h"
 
 #include <QUuid>
 

@@ -2,8 +2,8 @@
 
 #include "core/base/file.h"
 #include "core/control/forwarded_variables.h"
+#include "core/hosts/models/pretrained_model.h"
 #include "core/hosts/outputs.h"
-#include "core/hosts/pretrained_model.h"
 #include "core/hosts/requirements.h"
 #include "core/snapshot/host_pythons.h"
 #include "core/snapshot/local_files.h"
@@ -46,6 +46,7 @@ bool copyProjectIfChanged(const RunDirectory& run, const Settings& settings, con
     if (!std::ranges::all_of(moduleRoots(settings), exists)) {
         return false;
     }
+    std::filesystem::create_directory(toPath(folder));
     copySnapshot(planSnapshot(settings, addedPackages(run.code())), folder);
     return FolderTree::scanLocalFolder(folder).files != FolderTree::scanLocalFolder(run.code()).files;
 }

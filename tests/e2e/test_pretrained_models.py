@@ -1,13 +1,16 @@
 """Tests how a fine-tune's hosts get its packages and its model, with a real sshd and a mock of the Hugging Face Hub."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from support import tiny_models
-from support.command_line import wait_for
-from support.hub_runs import CLUTTER, MODEL, MODEL_FILES, Machines, needs_libraries, with_libraries
+from support.command_line import ROOT, wait_for
+from support.hub_runs import CLUTTER, LIBRARIES, MODEL, MODEL_FILES, Machines, needs_libraries, with_libraries
 from support.mock_hub import MockHub
 
 pytestmark = needs_libraries
@@ -75,18 +78,29 @@ def assert_exports_agree(paceline, model):
     assert merging_error < 1e-4
 
 
-def provision(machines, status=1, **options):
-    """Launches a run whose records are broken, so that it ends as soon as its ranks have read them."""
-    machines.data.write_text("broken\n")
-    return machines.paceline.train(machines.run_file(**options), status=status)
+def provision(machines, **options):
+    """Launches a run, and ends it as soon as its hosts have all that they need."""
+    run = machines.paceline.train(machines.run_file(**options), "--detach")
+    wait_for(lambda: run.supervisor_events("launch") or run.status()["state"] == "failed")
+    assert run.supervisor_events("launch"), run.status()["incidents"]
+    machines.paceline.close()
+    return run
+
+
+def fail_to_provision(machines, **options):
+    return machines.paceline.train(machines.run_file(**options), status=1)
 
 
 @pytest.mark.slow
 def test_all_hosts_and_attempts_load_one_commit_and_the_token_is_stored_nowhere(paceline, machines, hub, model):
     first = hub.push(MODEL, model, CLUTTER, token=TOKEN)
     box_door = hub.door()
-    for door in hub.doors:  # Each look at the model moves its main branch on, to weights that can't be loaded.
-        door.after_listing = lambda: hub.push(MODEL, model, {"model.safetensors": b"broken"}, token=TOKEN)
+
+    def move_main_to_broken_weights():
+        wait_for(lambda: paceline.runs[0].supervisor_events("model_revision"))
+        hub.push(MODEL, model, {"model.safetensors": b"broken"}, token=TOKEN)
+
+    box_door.before_listing = move_main_to_broken_weights
     paceline.env["HF_TOKEN"] = TOKEN
     run = paceline.train(machines.run_file(box_env={"HF_ENDPOINT": box_door.url}))
     assert run.status()["model_revision"] == first
@@ -199,8 +213,7 @@ def test_a_login_on_this_machine_serves_a_host(paceline, machines, hub, model):
     login = paceline.folder / "home/.cache/huggingface/token"
     login.parent.mkdir(parents=True)
     login.write_text(TOKEN + "\n")
-    run = provision(machines, hosts=["box"])
-    assert run.supervisor_events("launch")
+    provision(machines, hosts=["box"])
     assert machines.models_on_box() == []  # It has downloaded the model itself.
     assert files_with(TOKEN, paceline.folder) == [login]
 
@@ -225,7 +238,7 @@ def test_a_cached_model_needs_no_hub_but_half_of_one_does(paceline, machines, hu
     paceline("stop", stopped.path)
     wait_for(lambda: not paceline.processes())
     paceline.env["HF_HUB_OFFLINE"] = "1"
-    assert "has not been downloaded before" in provision(machines, hosts=["here"]).output.stderr
+    assert "has not been downloaded before" in fail_to_provision(machines, hosts=["here"]).output.stderr
 
     hub.main_door.hangs_on = None
     del paceline.env["HF_HUB_OFFLINE"]
@@ -234,7 +247,7 @@ def test_a_cached_model_needs_no_hub_but_half_of_one_does(paceline, machines, hu
     paceline.env["HF_ENDPOINT"] = machines.dead_url
     run = provision(machines, hosts=["box"])
     assert run.status()["model_revision"] == commit
-    assert "It may not be the newest" in run.output.stdout + run.output.stderr
+    assert "model_from_cache" in [event["message"]["code"] for event in run.supervisor_events("notice")]
     assert machines.names_sent_to_box() == MODEL_FILES
 
 
@@ -264,7 +277,7 @@ def test_what_the_hub_refuses_is_explained(paceline, machines, hub, model, host,
     (paceline.folder / "empty").mkdir()
     hub.push("tests/adapter", paceline.folder / "empty", {"adapter_config.json": b"{}"})
     paceline.env["HF_TOKEN"] = TOKEN
-    run = provision(machines, hosts=[host], **fine_tune)
+    run = fail_to_provision(machines, hosts=[host], **fine_tune)
     assert run.incidents() == [(kind, None)]
     assert remedy in run.output.stderr
     assert TOKEN not in run.output.stdout + run.output.stderr
@@ -275,7 +288,7 @@ def test_what_the_hub_refuses_is_explained(paceline, machines, hub, model, host,
 def test_an_error_about_a_malformed_token_does_not_quote_it(paceline, machines, hub, model, token):
     hub.push(MODEL, model, token=TOKEN)
     paceline.env["HF_TOKEN"] = token
-    run = provision(machines, hosts=["box"])
+    run = fail_to_provision(machines, hosts=["box"])
     assert "HF_TOKEN" in run.output.stderr
     assert TOKEN not in run.output.stdout + run.output.stderr
     assert files_with(TOKEN, paceline.folder) == []
@@ -283,7 +296,7 @@ def test_an_error_about_a_malformed_token_does_not_quote_it(paceline, machines, 
 
 def test_no_hub_anywhere(paceline, machines):
     paceline.env["HF_ENDPOINT"] = machines.dead_url.replace("//", "//user:letmein@")
-    run = provision(machines, hosts=["box"])
+    run = fail_to_provision(machines, hosts=["box"])
     assert "neither can this machine" in run.output.stderr
     assert "give a folder with the model" in run.output.stderr
     assert files_with("letmein", paceline.folder) == []
@@ -296,7 +309,30 @@ def test_missing_packages_are_named_on_a_host_and_on_this_machine(paceline, mach
     lacking = paceline.train(settings, status=1).output.stderr
     assert "lacks these packages: transformers>=5.27, peft>=0.22, datasets>=5.2, no-such-package." in lacking
 
-    run = provision(machines, hosts=["box"], box_env={"HF_ENDPOINT": machines.dead_url})
+    run = fail_to_provision(machines, hosts=["box"], box_env={"HF_ENDPOINT": machines.dead_url})
     assert run.incidents() == [("packages_missing", None)]
     assert "this machine has to download the model" in run.output.stderr
     assert "huggingface_hub" in run.output.stderr
+
+
+def test_a_preview_fetches_no_weights_and_a_launch_fetches_all_shards(machines, hub, model):
+    def download(part, *flags):
+        query = {"model": MODEL, "revision": "", "part": part, "with_code": False}
+        env = {**machines.paceline.env, "PYTHONPATH": os.pathsep.join([str(ROOT / "core/python"), LIBRARIES])}
+        command = [sys.executable, "-m", "paceline.fine_tune.hub", *flags]
+        output = subprocess.check_output(command, env=env, input=json.dumps(query), text=True)
+        return json.loads(output.splitlines()[-1])
+
+    shards = {f"model-{number}-of-3.safetensors": bytes([number]) * 100 for number in (1, 2, 3)}
+    index = json.dumps({"weight_map": dict(zip("abc", shards, strict=True))}).encode()
+    commit = hub.push(MODEL, model, {**CLUTTER, **shards, "model.safetensors.index.json": index})
+    del hub.repositories[MODEL].commits[commit]["model.safetensors"]
+    small = MODEL_FILES - {"model.safetensors"}
+
+    assert set(download("tokenizer")["files"]["names"]) == small
+    assert {name for _, name in hub.main_door.downloads} == small
+    assert download("weights", "--cached")["error"]["code"] == "model_not_cached"
+    files = download("weights")["files"]
+    assert set(files["names"]) == {*small, *shards, "model.safetensors.index.json"}
+    assert len(hub.main_door.downloads) == len(files["names"])
+    assert download("weights", "--cached")["files"] == files

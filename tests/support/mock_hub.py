@@ -61,7 +61,7 @@ class Door(ThreadingHTTPServer):
         self.status = None  # If it is set, every request gets this status.
         self.hangs_on = None  # A request whose method and path match this pattern gets no answer, or half a file.
         self.is_hanging = threading.Event()
-        self.after_listing = lambda: None
+        self.before_listing = lambda: None
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -92,6 +92,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.hang()
         if door.status or not match:
             return self.answer(door.status or 404)
+        if match.re is INFO:
+            door.before_listing()
         repository = door.hub.repositories.get(match["model"])
         if not repository:
             return self.refuse(401, "RepoNotFound")
@@ -102,7 +104,6 @@ class Handler(BaseHTTPRequestHandler):
         files = repository.commits[commit]
         if match.re is INFO:
             siblings = [{"rfilename": name, "size": len(content)} for name, content in files.items()]
-            door.after_listing()
             return self.answer(200, json.dumps({"id": match["model"], "sha": commit, "siblings": siblings}).encode())
         if repository.token and token != repository.token:
             return self.refuse(401, "GatedRepo")

@@ -1,6 +1,6 @@
 #include "ui/editor/records_panel.h"
 
-#include "core/hosts/fine_tune_preview.h"
+#include "core/hosts/models/fine_tune_preview.h"
 #include "core/hosts/requirements.h"
 #include "core/hosts/this_machine.h"
 #include "core/support/files.h"

@@ -3,7 +3,7 @@
 // The context that the supervisor gives to the code that sets up and follows each host.
 
 #include "core/control/supervisor_journal.h"
-#include "core/hosts/pretrained_model.h"
+#include "core/hosts/models/pretrained_model.h"
 #include "core/snapshot/local_files.h"
 
 namespace paceline {

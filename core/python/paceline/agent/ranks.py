@@ -147,8 +147,8 @@ def stored_paths(context: Context, launch: LaunchSpec) -> list[str]:
     """Returns the paths of all that the ranks use, from which `paceline files --remove` must keep away."""
     paths = [str(context.package)]
     for key in STORAGE_KEYS:
-        if path := launch.get(key):
-            paths.append(path)
+        if launch.get(key):
+            paths.append(launch[key])
     return paths
 
 

@@ -23,7 +23,7 @@ from typing import Any
 
 import huggingface_hub
 from huggingface_hub import constants, errors
-from tqdm import tqdm
+from huggingface_hub.utils import tqdm
 
 from paceline.common import model_files
 from paceline.common.contract import AgentProgress, ModelFiles, ModelQuery

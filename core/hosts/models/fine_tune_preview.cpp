@@ -1,8 +1,8 @@
-#include "core/hosts/fine_tune_preview.h"
+#include "core/hosts/models/fine_tune_preview.h"
 
-#include "core/hosts/hub_client.h"
+#include "core/hosts/models/hub_client.h"
+#include "core/hosts/models/this_machine.h"
 #include "core/hosts/requirements.h"
-#include "core/hosts/this_machine.h"
 
 namespace paceline {
 namespace {

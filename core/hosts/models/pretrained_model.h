@@ -56,7 +56,7 @@ private:
     const Access& access_;
     const Options options_;
     std::mutex commitMutex_;
-    QString commit_;
+    QString commit_; ///< The one that this object has settled.
     std::mutex localCopyMutex_;
     std::optional<LocalCopy> localCopy_;
 };

@@ -1,4 +1,4 @@
-#include "core/hosts/hub_client.h"
+#include "core/hosts/models/hub_client.h"
 
 #include "core/support/files.h"
 #include "core/support/number_text.h"

@@ -1,6 +1,6 @@
-#include "core/hosts/this_machine.h"
+#include "core/hosts/models/this_machine.h"
 
-#include "core/hosts/hub_client.h"
+#include "core/hosts/models/hub_client.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "core/hosts/pretrained_model.h"
+#include "core/hosts/models/pretrained_model.h"
 
-#include "core/hosts/hub_client.h"
+#include "core/hosts/models/hub_client.h"
+#include "core/hosts/models/this_machine.h"
 #include "core/hosts/requirements.h"
-#include "core/hosts/this_machine.h"
 
 namespace paceline {
 
@@ -67,7 +67,7 @@ private:
 };
 
 PretrainedModel::PretrainedModel(const Settings& settings, const Access& access, Options options)
-    : settings_(settings), access_(access), options_(std::move(options)), commit_(options_.commit) {}
+    : settings_(settings), access_(access), options_(std::move(options)) {}
 
 void PretrainedModel::provide(const Destination& host, HostPlaces& places) {
     if (settings_.workload.fineTune.isModelInFolder()) {
@@ -90,13 +90,18 @@ QString PretrainedModel::provideFromFolder(const Destination& host) {
 /// A cache may be out of date, so it decides only if no machine gets the commit from the hub. This machine's cache
 /// comes first, because its files can be sent to every host.
 QString PretrainedModel::settleCommit(Sources& sources) {
+    if (!options_.commit.isEmpty()) {
+        return options_.commit;
+    }
+    const ModelQuery config = modelQueryOf(settings_.workload.fineTune, ModelPart::Config);
+    const ModelQuery whole = modelQueryOf(settings_.workload.fineTune, ModelPart::Weights);
+    // Every host asks, though only the first answer counts. Each cache then knows which commit the revision means, and
+    // can serve a later run without the hub.
+    std::optional<ModelFiles> found = sources.onHost().download(config);
     const std::lock_guard lock(commitMutex_);
     if (!commit_.isEmpty()) {
         return commit_;
     }
-    const ModelQuery config = modelQueryOf(settings_.workload.fineTune, ModelPart::Config);
-    const ModelQuery whole = modelQueryOf(settings_.workload.fineTune, ModelPart::Weights);
-    std::optional<ModelFiles> found = sources.onHost().download(config);
     if (!found) {
         found = sources.askThisMachine(&HubClient::download, config);
     }
@@ -131,6 +136,9 @@ QString PretrainedModel::provideFromHub(const Destination& host, Sources& source
         throw sources.failure();
     }
     return send(host, [&] {
+        if (options_.commit.isEmpty()) { // As in settleCommit(), this lets the cache learn the revision's commit.
+            sources.askThisMachine(&HubClient::download, modelQueryOf(settings_.workload.fineTune, ModelPart::Config));
+        }
         const std::optional<ModelFiles> files = sources.askThisMachine(&HubClient::downloadOrFindInCache, query);
         if (!files) {
             throw sources.failure();
