@@ -151,7 +151,7 @@ def test_a_machine_without_pytorch_sends_the_model_to_a_host_without_the_hub(pac
     assert entry["in_use"]
     assert "is in use" in machines.files_on_box("--remove", entry["name"], status=1).stderr
     paceline("stop", run.path)
-    machines.files_on_box("--remove-caches")
+    machines.files_on_box("--remove", entry["name"])
     assert machines.models_on_box() == []
 
     for folder, *flags in (["adapter"], ["merged", "--merge"]):
