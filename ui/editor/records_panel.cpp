@@ -1,8 +1,8 @@
 #include "ui/editor/records_panel.h"
 
 #include "core/hosts/models/fine_tune_preview.h"
+#include "core/hosts/models/this_machine.h"
 #include "core/hosts/requirements.h"
-#include "core/hosts/this_machine.h"
 #include "core/support/files.h"
 #include "core/support/json_codec.h"
 #include "core/support/wording.h"
