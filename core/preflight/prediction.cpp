@@ -27,8 +27,10 @@ ClusterSpeeds measuredClusterSpeeds(const TrialRecord& record) {
     if (record.allReduceTiming) {
         cluster.allReduceSeconds = record.allReduceTiming->trainSeconds;
     }
-    cluster.length = {
-        .datasetSamples = state.epochSamples, .globalBatch = state.layout.globalBatch, .steps = state.totalSteps};
+    // A stream may not tell its length. The forecast is then for a long run.
+    cluster.length = {.datasetSamples = state.epochSamples > 0 ? state.epochSamples : RunLength::endless,
+                      .globalBatch = state.layout.globalBatch,
+                      .steps = state.totalSteps > 0 ? state.totalSteps : std::numeric_limits<int32_t>::max()};
     // Under `sync` the shares are fixed by default. That says nothing of how the user would set up Local SGD.
     const bool hasFixedShares =
         state.settings().policyTraits().usesLocalSteps && state.layout.rebalancing == Rebalancing::Never;

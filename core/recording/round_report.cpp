@@ -14,6 +14,7 @@ enum RoundColumn : uint8_t {
     RoundExchangeSeconds,
     RoundDivergence,
     RoundChangeNorm,
+    RoundTokens,
     RoundColumnCount
 };
 enum BatchColumn : uint8_t { BatchLoss, BatchGradientNorm, BatchColumnCount };
@@ -28,6 +29,14 @@ double smallestInRoundColumn(const ValuesByRank& statisticsByRank, RoundColumn c
         smallest = std::min(smallest, statistics[column]);
     }
     return smallest;
+}
+
+double tokensOfAllRanks(const ValuesByRank& statisticsByRank) {
+    double tokens = 0;
+    for (const std::vector<double>& statistics : statisticsByRank) {
+        tokens += statistics[RoundTokens];
+    }
+    return tokens;
 }
 
 } // namespace
@@ -45,6 +54,7 @@ std::vector<double> RoundWork::statistics() const {
     statistics[RoundDivergence] = divergence;
     statistics[RoundChangeNorm] = changeNorm;
     for (const TimedStep& step : steps) {
+        statistics[RoundTokens] += static_cast<double>(step.ownTokens);
         statistics.insert(statistics.end(), {step.values.loss, step.values.gradientNorm});
     }
     // An all-gather needs equal lengths, so every rank pads its statistics to those of the rank with the most batches.
@@ -153,6 +163,9 @@ void RoundReport::recordRankMetrics(const StepLog::Options& options, double star
     addMetric("share", samples / static_cast<double>(work_.round.totalSamples()));
     addMetric("waiting", idleSeconds / (end - start));
     addMetric("samples_per_second", samples / (end - start));
+    if (tokensOfAllRanks(statisticsByRank_) > 0) {
+        addMetric("tokens_per_second", statisticsByRank_[groupRank][RoundTokens] / (end - start));
+    }
     if (work_.background) {
         addMetric("correction_delay", static_cast<double>(work_.batchesDuringAllReduce));
     }
@@ -189,6 +202,9 @@ void RoundReport::recordRunMetrics(double start, double end, const std::function
     };
     const RoundOutcome measured = outcome();
     addMetric("samples_per_second", static_cast<double>(work_.round.totalSamples()) / (end - start));
+    if (const double tokens = tokensOfAllRanks(statisticsByRank_); tokens > 0) {
+        addMetric("tokens_per_second", tokens / (end - start));
+    }
     addMetric("anchor", static_cast<double>(work_.round.localSteps));
     // The overhead is scaled to a full round, because that is the value that the controller acts on.
     addMetric("overhead", measured.overhead() * work_.round.fullness);

@@ -40,6 +40,8 @@ struct StepValues {
 struct TimedStep {
     int64_t number = 0; ///< The run's step that it counts for, from 1.
     int64_t ownSamples = 0;
+    int64_t ownTokens = 0; ///< It is 0 unless the workload tells its samples' lengths.
+    int64_t work = 0;      ///< What speeds are measured in: the cost of the tokens if they are known, else the samples.
     double learningRate = 0;
     std::function<StepValues()> read = {}; ///< Fetches `values` from the device. It is empty once it has been called.
     std::vector<SpanKind> phases = {};

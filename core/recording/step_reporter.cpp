@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace paceline {
 
@@ -9,7 +10,16 @@ namespace paceline {
 class StepReporter::Statistics {
 public:
     // Each rank's vector has first the statistics of the whole interval, and then the statistics of each step.
-    enum IntervalColumn : uint8_t { WantsStop, Seconds, WorkingSeconds, Samples, Divergence, IntervalColumnCount };
+    enum IntervalColumn : uint8_t {
+        WantsStop,
+        Seconds,
+        WorkingSeconds,
+        Samples,
+        Tokens,
+        Work,
+        Divergence,
+        IntervalColumnCount
+    };
     enum StepColumn : uint8_t { BlockedSeconds, Loss, OwnGradientNorm, StepColumnCount };
 
     Statistics(const Interval& interval, bool wantsStop, double seconds, const AllGatherFunction& allGather) {
@@ -21,6 +31,8 @@ public:
             const double blockedSeconds = step.secondsIn(SpanKind::Wait);
             statistics[WorkingSeconds] += step.times.back() - step.times.front() - blockedSeconds;
             statistics[Samples] += static_cast<double>(step.ownSamples);
+            statistics[Tokens] += static_cast<double>(step.ownTokens);
+            statistics[Work] += static_cast<double>(step.work);
             statistics.insert(statistics.end(), {blockedSeconds, step.values.loss, step.values.ownGradientNorm});
         }
         ExchangedStatistics exchanged =
@@ -42,6 +54,11 @@ public:
             values[rank] = at(rank, column);
         }
         return values;
+    }
+
+    [[nodiscard]] double sum(IntervalColumn column) const {
+        const std::vector<double> values = byRank(column);
+        return std::accumulate(values.begin(), values.end(), 0.0);
     }
 
     /// Returns the largest value of any rank. A NaN counts as the largest, so that it isn't hidden.
@@ -168,7 +185,7 @@ bool StepReporter::report(Interval& interval, bool wantsStop) {
     log_.commit(std::move(records), start, end, interval.reached, std::llround(ownSamples));
 
     throwIfNotFinite(interval, statistics);
-    onMeasured_(statistics.byRank(Statistics::WorkingSeconds), statistics.byRank(Statistics::Samples));
+    onMeasured_(statistics.byRank(Statistics::WorkingSeconds), statistics.byRank(Statistics::Work));
     adaptIntervalLength(interval.steps.size(), statistics.largest(Statistics::Seconds));
     return statistics.largest(Statistics::WantsStop) > 0;
 }
@@ -206,10 +223,19 @@ void StepReporter::recordMetrics(const Interval& interval, const Statistics& sta
     const bool skippedByLossScaling = options.overflowExpected && !std::isfinite(first.values.gradientNorm);
     const bool hasDivergence = statistics.rankCount() > 1 && !skippedByLossScaling;
 
+    // A rank that is given the long samples is not slow for that, so its speed is in samples of average length.
+    const double allTokens = statistics.sum(Statistics::Tokens);
+    const double share = allTokens > 0 ? statistics.at(groupRank, Statistics::Work) / statistics.sum(Statistics::Work)
+                                       : ownSamples / allSamples;
+
     addMetric("samples_per_second", options.rank, last, ownSamples / seconds);
-    addMetric("solo_samples_per_second", options.rank, last, ownSamples / (seconds - blockedSeconds));
+    addMetric("solo_samples_per_second", options.rank, last,
+              (allTokens > 0 ? share * allSamples : ownSamples) / (seconds - blockedSeconds));
     addMetric("waiting", options.rank, last, idleSeconds / seconds);
-    addMetric("share", options.rank, last, ownSamples / allSamples);
+    addMetric("share", options.rank, last, share);
+    if (allTokens > 0) {
+        addMetric("tokens_per_second", options.rank, last, statistics.at(groupRank, Statistics::Tokens) / seconds);
+    }
     if (hasDivergence && first.ownSamples > 0) {
         addMetric("divergence", options.rank, first, first.values.divergence);
     }
@@ -220,6 +246,9 @@ void StepReporter::recordMetrics(const Interval& interval, const Statistics& sta
         addMetric("divergence", wholeRun, first, statistics.largest(Statistics::Divergence));
     }
     addMetric("samples_per_second", wholeRun, last, allSamples / seconds);
+    if (allTokens > 0) {
+        addMetric("tokens_per_second", wholeRun, last, allTokens / seconds);
+    }
     addMetric("overhead", wholeRun, last, transferSeconds / statistics.largest(Statistics::WorkingSeconds));
     recordStepMetrics(interval, statistics, records);
 }

@@ -63,8 +63,9 @@ class StepReporterTest : public QObject {
                     return StepValues{
                         .loss = isReady ? step / 2.0 : -1, .ownGradientNorm = 1, .gradientNorm = 1, .divergence = 0.5};
                 };
-                reporter.add(log.endStep({.number = step, .ownSamples = 4, .learningRate = 0.1, .read = read}),
-                             {.step = step, .samples = int64_t{step} * 8});
+                reporter.add(
+                    log.endStep({.number = step, .ownSamples = 4, .work = 4, .learningRate = 0.1, .read = read}),
+                    {.step = step, .samples = int64_t{step} * 8});
                 stopped_ |= reporter.exchange(false, false);
             }
             stallsBeforeDrain_ = clock.stalls;

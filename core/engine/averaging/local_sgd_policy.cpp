@@ -31,6 +31,7 @@ bool LocalSgdPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& w
     position_ = replica_.log().progress().position;
     bool stopping = false;
     while (position_.step < lastStep) {
+        lastStep = readAheadOfNextRound(lastStep);
         currentRound_ = planNextRound(lastStep);
         trainRound(currentRound_);
         // Under `async`, the round before this one may still be open.
@@ -59,8 +60,33 @@ int64_t LocalSgdPolicy::earliestStopStep() const {
     return position_.step + (leavesSingleSample ? 2 : 1);
 }
 
-RoundWork LocalSgdPolicy::planNextRound(int64_t lastStep) {
+int64_t LocalSgdPolicy::readAheadOfNextRound(int64_t lastStep) {
+    if (!replica_.workload().isStream()) {
+        return lastStep;
+    }
+    // The round is first planned as if the stream went on. It is planned again if it then turns out to end.
+    readAhead(0);
+    return std::min(lastStep, readAhead(divideNextRound(lastStep).totalSamples()));
+}
+
+/// A broken round needs its samples again, so all since the last average stay at hand.
+int64_t LocalSgdPolicy::readAhead(int64_t samples) {
+    int64_t firstNeeded = replica_.log().progress().position.cursor;
+    if (averagedPosition().samples < requeued_.end()) {
+        for (const Slice& slice : requeued_.slices) {
+            firstNeeded = std::min(firstNeeded, slice.first);
+        }
+    }
+    return replica_.readAhead(position_, samplesPastStep_ + samples, firstNeeded);
+}
+
+Round LocalSgdPolicy::divideNextRound(int64_t lastStep) const {
     const RunLength& length = replica_.length();
+    if (replica_.workload().isStream()) {
+        constexpr int64_t minSteps = 2;
+        const int64_t stepsInMemory = replica_.workload().readAheadLimit() / length.globalBatch;
+        lastStep = std::min(lastStep, position_.step + std::max(minSteps, stepsInMemory));
+    }
     int64_t maxSamples = length.samplesUntil(position_, lastStep) - samplesPastStep_;
     // The limit keeps a round short until the ranks' speeds are known. An all-reduce that is under way will bring
     // them, and a second short round would only cost another all-reduce.
@@ -71,9 +97,13 @@ RoundWork LocalSgdPolicy::planNextRound(int64_t lastStep) {
             maxSamples = limit;
         }
     }
+    return planRound(settings_, cadence_, length.globalBatch, maxSamples, leadSeconds_);
+}
 
+RoundWork LocalSgdPolicy::planNextRound(int64_t lastStep) {
+    const RunLength& length = replica_.length();
     RoundWork work;
-    work.round = planRound(settings_, cadence_, length.globalBatch, maxSamples, leadSeconds_);
+    work.round = divideNextRound(lastStep);
     const std::vector<int64_t>& samples = work.round.samples;
     work.firstSample =
         std::accumulate(samples.begin(), samples.begin() + controlGroup_.rank(), position_.samples + samplesPastStep_);
@@ -118,6 +148,12 @@ void LocalSgdPolicy::trainRound(RoundWork& work) {
         Replica::StepRequest request{.step = work.stepOf(groupRank_, batch)};
         if (batch + 1 < batches) {
             request.nextStep = work.stepOf(groupRank_, batch + 1);
+        }
+        // The next round is likely to be as long as this one, so each batch reads a part of that much.
+        if (replica_.workload().isStream() && position_.epoch == log.progress().position.epoch) {
+            const int64_t roundEnd = position_.cursor + samplesPastStep_ + replica_.readAheadMargin();
+            request.upcoming = {.epoch = position_.epoch,
+                                .count = roundEnd + work.round.totalSamples() * (batch + 1) / batches};
         }
         work.steps.push_back(replica_.train(request));
     }

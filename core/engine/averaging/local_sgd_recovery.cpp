@@ -124,8 +124,13 @@ void LocalSgdPolicy::resynchronize(int donor, bool wasBehind) {
     copyProgressFrom(donor);
     const std::vector<SampleRange> trainedRanges = allGatherUnaveragedSamples();
     int64_t totalSamples = 0;
+    int64_t trainedEnd = std::max(agreedSamples(), requeued_.end());
     for (const SampleRange& range : trainedRanges) {
         totalSamples += range.count;
+        trainedEnd = std::max(trainedEnd, range.first + range.count);
+    }
+    if (trainedEnd > position_.samples) {
+        readAhead(trainedEnd - agreedSamples());
     }
     const int64_t localSamples = unaveraged_.ofSentRound.count + unaveraged_.ofCurrentRound.count;
 

@@ -19,7 +19,7 @@ public:
 
     /// Trains until `lastStep` is done, and returns false. If `wantsStop` returns true on any rank, all ranks stop as
     /// soon as they can, and return true. Either way training ends on a whole step, with equal weights on all ranks
-    /// and with everything recorded.
+    /// and with everything recorded. The end of a stream's epoch counts as `lastStep`.
     virtual bool trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) = 0;
 
     /// Must be called when the weights have been set from outside the policy.

@@ -13,6 +13,24 @@ size_t reportLagIntervals(const AveragingSpec& averaging) {
     return averaging.nccl ? 1 : 0;
 }
 
+/// Returns one replica's part of a global batch. If the samples' lengths are known, and every replica is to have
+/// samples, it is chosen by those. Otherwise it is consecutive samples.
+Slices shareOfGlobalBatch(const Slice& batch, const Lengths& lengths, const std::vector<double>& ratios, size_t replica,
+                          int64_t minSamples, const ChunkLimits& limits) {
+    if (std::ssize(lengths) < minSamples * std::ssize(ratios)) {
+        const std::vector<int64_t> sizes = splitBatchByRatios(batch.count, ratios, minSamples);
+        const auto end = sizes.begin() + static_cast<std::ptrdiff_t>(replica);
+        return {
+            {.epoch = batch.epoch, .first = std::accumulate(sizes.begin(), end, batch.first), .count = sizes[replica]}};
+    }
+    const std::vector<std::vector<size_t>> shares = shareByLength(lengths, ratios, limits);
+    Slices share;
+    for (const size_t index : shares[replica]) {
+        share.push_back({.epoch = batch.epoch, .first = batch.first + static_cast<int64_t>(index), .count = 1});
+    }
+    return share;
+}
+
 } // namespace
 
 SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& tensorGroup, const Group& controlGroup)
@@ -20,7 +38,7 @@ SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& tens
       sharesFollowSpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always),
       balance_(initialBalance(spec.shares)),
       reporter_(replica.log(), reportLagIntervals(spec.averaging), replica.modelGroup().makeAllGather(controlGroup),
-                [this](const auto& seconds, const auto& samples) { rebalance(seconds, samples); }),
+                [this](const auto& seconds, const auto& work) { rebalance(seconds, work); }),
       bufferBackup_(replica.workload()) {
     replica.regroup(tensorGroup);
 }
@@ -31,7 +49,9 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
     Position position = startPosition_;
     bool stopping = false;
     while (position.step < lastStep && !stopping) {
-        if (prefetchRatios_ != balance_.ratios) {
+        lastStep = std::min(lastStep, replica_.readAhead(position, prefetchedSamples(), position.cursor));
+        const bool beginsStream = replica_.workload().isStream() && position.cursor == 0;
+        if (prefetchRatios_ != balance_.ratios || prefetchEpochSamples_ != length.epochSamples() || beginsStream) {
             prefetchFrom(position);
         }
         bufferBackup_.save(replica_.optimizer().halted());
@@ -51,22 +71,27 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
     return stopping;
 }
 
-void SyncPolicy::rebalance(const std::vector<double>& seconds, const std::vector<double>& samples) {
+void SyncPolicy::rebalance(const std::vector<double>& seconds, const std::vector<double>& work) {
     if (sharesFollowSpeed_) {
-        balance_ = rebalanced(withMeasurements(balance_, seconds, samples));
+        balance_ = rebalanced(withMeasurements(balance_, seconds, work));
     }
 }
 
 void SyncPolicy::prefetchFrom(Position position) {
     prefetchRatios_ = balance_.ratios;
-    // The source may run on another thread, so it has copies of all that it needs.
-    replica_.workload().setBatchSource([position, length = replica_.length(), ratios = prefetchRatios_,
-                                        groupRank = controlGroup_.rank(), minBatch = minLocalBatch()]() mutable {
-        const Position from = position;
-        position = length.after(from);
-        const std::vector<int64_t> sizes = splitBatchByRatios(length.batchAt(from), ratios, minBatch);
-        const int64_t first = std::accumulate(sizes.begin(), sizes.begin() + groupRank, from.cursor);
-        return Slices{Slice{.epoch = from.epoch, .first = first, .count = sizes[static_cast<size_t>(groupRank)]}};
+    prefetchEpochSamples_ = replica_.length().epochSamples();
+    Workload& workload = replica_.workload();
+    const int64_t lastEpoch = workload.isStream() ? position.epoch : std::numeric_limits<int64_t>::max();
+    // The source of a built-in model runs on another thread, so it has copies of all that may change.
+    workload.setBatchSource([&workload, position, lastEpoch, length = replica_.length(), ratios = prefetchRatios_,
+                             replica = static_cast<size_t>(controlGroup_.rank()), minBatch = minLocalBatch(),
+                             limits = spec_.commonChunkLimits]() mutable -> std::optional<Slices> {
+        if (position.epoch > lastEpoch) {
+            return std::nullopt;
+        }
+        const Slice batch{.epoch = position.epoch, .first = position.cursor, .count = length.batchAt(position)};
+        position = length.after(position);
+        return shareOfGlobalBatch(batch, workload.lengthsOf(Split::Train, batch), ratios, replica, minBatch, limits);
     });
 }
 
@@ -76,6 +101,10 @@ Replica::StepRequest SyncPolicy::prepareStep(const Position& position, int64_t l
         .step = position.step + 1, .globalSamples = samples, .measureDivergence = reporter_.wantsDivergence()};
     if (request.step < lastStep) {
         request.nextStep = request.step + 1;
+    }
+    if (replica_.workload().isStream()) {
+        const int64_t end = position.cursor + samples + prefetchedSamples() + replica_.readAheadMargin();
+        request.upcoming = {.epoch = position.epoch, .count = end};
     }
 
     // A short batch leaves some ranks without samples. They don't call loss(), and so miss whatever it does to the

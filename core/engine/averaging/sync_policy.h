@@ -31,14 +31,18 @@ public:
     [[nodiscard]] NamedTensors localState() const override { return replica_.gradients().state(); }
 
 private:
-    /// Updates the shares from each rank's seconds of work and samples in one report interval.
-    void rebalance(const std::vector<double>& seconds, const std::vector<double>& samples);
+    /// Updates the shares from each rank's seconds and TimedStep::work in one report interval.
+    void rebalance(const std::vector<double>& seconds, const std::vector<double>& work);
     /// Makes the workload prefetch this rank's part of each global batch from `position` on, by the present shares.
     void prefetchFrom(Position position);
     /// Prepares the step that follows `position`. A pause follows `lastStep`.
     [[nodiscard]] Replica::StepRequest prepareStep(const Position& position, int64_t lastStep) const;
     /// Whether the optimiser is known to have met a value that isn't finite. All ranks give the same answer.
     [[nodiscard]] bool hasSeenNonFiniteStep() const;
+    /// The samples of the next global batch, and of those that the workload loads ahead.
+    [[nodiscard]] int64_t prefetchedSamples() const {
+        return (replica_.workload().batchesAhead() + 1) * spec_.length.globalBatch;
+    }
     /// The fewest samples that a rank gets of a global batch, unless it gets none.
     [[nodiscard]] int64_t minLocalBatch() const {
         return smallestBatch(spec_.length.globalBatch, std::ssize(balance_.ratios));
@@ -51,6 +55,7 @@ private:
     bool sharesFollowSpeed_;
     Balance balance_;
     std::vector<double> prefetchRatios_; ///< The shares by which the prefetched batches have been split.
+    int64_t prefetchEpochSamples_ = 0;   ///< The length of an epoch that they have been planned for.
     StepReporter reporter_;
     BufferBackup bufferBackup_;
     Position startPosition_; ///< Where trainUntil() last began.

@@ -46,6 +46,8 @@ void copyPatchableSettings(RankSpec& spec, const Settings& settings) {
     spec.length.epochs = training.epochs;
     spec.length.steps = training.steps;
     spec.evalEvery = training.evalEvery;
+    spec.evalEverySteps = training.evalEverySteps;
+    spec.patience = training.patience;
     spec.checkpoints.everySteps = training.checkpointEverySteps;
     spec.checkpoints.everyMinutes = training.checkpointEveryMinutes;
     spec.checkpoints.everyEpochs = settings.ddp.checkpointEvery;
@@ -64,6 +66,7 @@ void copyFixedTrainingSettings(RankSpec& spec, const TrainingSettings& training)
     spec.splitsWhenOutOfMemory = training.splitWhenOutOfMemory;
     spec.seed = static_cast<uint64_t>(training.seed);
     spec.shuffle = training.shuffle;
+    spec.checkpoints.frozenWeights = training.frozenWeights;
 
     const SchedulerSettings& scheduler = training.scheduler;
     spec.schedule.type = scheduler.type;
@@ -100,6 +103,8 @@ void copyLayout(RankSpec& spec, const Layout& layout) {
     spec.orderVersion = layout.sampleOrder;
     spec.averaging.nccl = layout.backend == Backend::Nccl;
     spec.averaging.cadence.rebalancing = layout.rebalancing;
+    // The first rank decides, since a host that is added later must come to the same limits.
+    spec.commonChunkLimits = ChunkLimits::forDevice(layout.ranks.front().isOnGpu());
     for (const RankLayout& rank : layout.ranks) {
         spec.hosts.push_back(rank.hostIndex);
     }
@@ -127,7 +132,8 @@ StartSpec makeStartSpec(const LaunchSpec& launch) {
                    .trainSeconds = start.trainSeconds.value_or(0),
                    .isValidated = start.validated,
                    .acceptsChangedData = start.acceptsChangedData,
-                   .best = start.best};
+                   .best = start.best,
+                   .validationsSinceBest = start.validationsSinceBest};
     if (!launch.resumeFrom.empty()) {
         spec.checkpoint = std::filesystem::path(launch.checkpoints) / launch.resumeFrom;
     }

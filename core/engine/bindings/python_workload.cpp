@@ -3,6 +3,8 @@
 #include "core/engine/common/partitionable.h"
 #include "core/engine/common/python_calls.h"
 
+#include <numeric>
+
 namespace paceline {
 namespace {
 
@@ -47,17 +49,53 @@ auto toPythonTuple(const Pass& pass) {
     return std::tuple(static_cast<int>(pass.purpose), pass.first, pass.samples, pass.key);
 }
 
+/// The adapter's DataOutline, which explains the members.
+struct DataOutline {
+    int64_t trainSamples = 0;
+    int64_t validationSamples = 0;
+    bool isStream = false;
+    int64_t readAheadLimit = 0;
+    bool hasLengths = false;
+    std::optional<int64_t> batchesPerStep = {};
+    size_t batchesAhead = 0;
+};
+
+DataOutline toDataOutline(const py::handle& outline) {
+    return {.trainSamples = outline.attr("train_samples").cast<int64_t>(),
+            .validationSamples = outline.attr("validation_samples").cast<int64_t>(),
+            .isStream = outline.attr("is_stream").cast<bool>(),
+            .readAheadLimit = outline.attr("read_ahead_limit").cast<int64_t>(),
+            .hasLengths = outline.attr("has_lengths").cast<bool>(),
+            .batchesPerStep = outline.attr("batches_per_step").cast<std::optional<int64_t>>(),
+            .batchesAhead = outline.attr("batches_ahead").cast<size_t>()};
+}
+
+/// A training batch that the adapter has been asked to load.
+struct RequestedBatch {
+    Slices places;
+    std::optional<BatchByLength> byLength = {};
+};
+
 /// Forwards each method to an adapter object in Python, which wraps the user's model, data and loss(). It decides by
 /// itself only which samples the adapter's data loader fetches next.
 class PythonWorkload : public Workload, Partitionable {
 public:
-    PythonWorkload(const RankSpec& spec, py::object adapter) : spec_(spec), adapter_(std::move(adapter)) {
+    PythonWorkload(RankSpec& spec, py::object adapter)
+        : spec_(spec), adapter_(std::move(adapter)), data_(toDataOutline(adapter_.attr("outline_data")())),
+          logsSamples_(call<bool>("logs_samples")) {
         if (!spec.isModelParallel()) {
             collectParameters();
         }
-        std::tie(trainSamples_, validationSamples_) = call<std::pair<int64_t, int64_t>>("split_sizes");
-        prefetchedBatches_ = call<size_t>("batches_ahead");
-        sampleOrder_ = spec.makeSampleOrder(trainSamples_);
+        if (data_.batchesPerStep) {
+            // Each batch of the sampler counts as one sample, and is a chunk of its own.
+            spec.validationBatch = spec.length.globalBatch * spec.accumulationChunks / *data_.batchesPerStep;
+            spec.length.globalBatch = *data_.batchesPerStep;
+            spec.maxChunkSamples = 1;
+        }
+        // The adapter finds a stream's samples by their places.
+        sampleOrder_ = data_.isStream
+                           ? SampleOrder({.datasetSamples = RunLength::endless}, std::nullopt, spec.orderVersion)
+                           : spec.makeSampleOrder(data_.trainSamples);
     }
     PythonWorkload(const PythonWorkload&) = delete;
     PythonWorkload& operator=(const PythonWorkload&) = delete;
@@ -80,9 +118,29 @@ public:
         }
         call("check_model");
     }
+    [[nodiscard]] Checksums checksumsOf(const NamedTensors& tensors) const override {
+        return call<Checksums>("checksums_of", tensors);
+    }
 
     [[nodiscard]] int64_t size(Split split) const override {
-        return split == Split::Train ? trainSamples_ : validationSamples_;
+        return split == Split::Train ? data_.trainSamples : data_.validationSamples;
+    }
+    [[nodiscard]] bool isStream() const override { return data_.isStream; }
+    std::optional<int64_t> readAhead(const Slice& places, const std::function<void()>& showProgress) override {
+        return withPython([&] {
+            return adapter_.attr("read_ahead")(places.epoch, places.first, places.count, py::cpp_function(showProgress))
+                .cast<std::optional<int64_t>>();
+        });
+    }
+    [[nodiscard]] int64_t readAheadLimit() const override { return data_.readAheadLimit; }
+    Lengths lengthsOf(Split split, const Slice& places) override {
+        if (!data_.hasLengths) {
+            return {};
+        }
+        if (split == Split::Validation) {
+            return call<Lengths>("validation_lengths", places.first, places.count);
+        }
+        return call<Lengths>("training_lengths", sampleOrder_.sampleIndices({places}), places.epoch);
     }
     [[nodiscard]] std::string describeSamples() const override { return call<std::string>("describe_samples"); }
     void checkSamples(const std::string& description, int rank) const override {
@@ -100,24 +158,29 @@ public:
         requestBatches();
         currentBatch_ = std::move(requestedBatches_.front());
         requestedBatches_.pop_front();
-        return sampleCount(currentBatch_);
+        return sampleCount(currentBatch_.places);
+    }
+    [[nodiscard]] int64_t batchesAhead() const override { return static_cast<int64_t>(data_.batchesAhead); }
+    [[nodiscard]] const BatchByLength* batchByLength() const override {
+        return currentBatch_.byLength ? &*currentBatch_.byLength : nullptr;
     }
     void preloadNextBatch(int64_t step) override {
-        if (!requestedBatches_.empty() && sampleCount(requestedBatches_.front()) > 0) {
+        if (!requestedBatches_.empty() && sampleCount(requestedBatches_.front().places) > 0) {
             call("preload_chunk", step);
         }
     }
     std::optional<Message> findObstacleToSplitting(int64_t samples) override {
         return withPython([&] {
-            const std::vector<int64_t> indices = sampleOrder_.sampleIndices(currentBatch_);
-            const py::object obstacle = adapter_.attr("find_obstacle_to_splitting")(indices, samples);
+            const std::vector<int64_t> indices = sampleOrder_.sampleIndices(currentBatch_.places);
+            const int64_t epoch = currentBatch_.places.front().epoch;
+            const py::object obstacle = adapter_.attr("find_obstacle_to_splitting")(indices, epoch, samples);
             return obstacle.is_none() ? std::nullopt : std::optional(fromPythonJson<Message>(obstacle));
         });
     }
     void restartBatch() override {
         call("cancel_requests");
         requestChunks(currentBatch_);
-        for (const Slices& batch : requestedBatches_) {
+        for (RequestedBatch& batch : requestedBatches_) {
             requestChunks(batch);
         }
     }
@@ -152,6 +215,11 @@ public:
         return toMetricReadings(
             withPython([&] { return adapter_.attr("evaluate_split")(toMemoryViews(outputs)).cast<WeightedMeans>(); }));
     }
+    void onValidated(const Score& score) override { call("on_validated", score.step, score.value); }
+    [[nodiscard]] bool logsSamples() const override { return logsSamples_; }
+    void logSamples(const std::function<void()>& showProgress) override {
+        withPython([&] { adapter_.attr("log_samples")(py::cpp_function(showProgress)); });
+    }
     void beginDryRun() override { call("begin_dry_run"); }
     void endDryRun() override { call("end_dry_run"); }
 
@@ -179,6 +247,9 @@ public:
         });
     }
 
+    [[nodiscard]] std::optional<std::string> reasonToFinish() const override {
+        return call<std::optional<std::string>>("reason_to_finish");
+    }
     bool offerPatch(const std::string& patchJson) override { return call<bool>("offer_patch", patchJson); }
     [[nodiscard]] std::vector<Message> takeNotes() override {
         return withPython([&] {
@@ -216,25 +287,44 @@ private:
         hasOptimizer_ = call<bool>("has_optimizer");
     }
 
-    /// Asks the data loader for batches until it has the next one and `prefetchedBatches_` more, or the source ends.
+    /// Asks the data loader for batches until it has the next one and `batchesAhead` more, or the source ends.
     void requestBatches() {
-        while (batchSource_ && requestedBatches_.size() <= prefetchedBatches_) {
+        while (batchSource_ && requestedBatches_.size() <= data_.batchesAhead) {
             const std::optional<Slices> slices = batchSource_();
             if (!slices) {
                 batchSource_ = nullptr;
                 return;
             }
-            requestedBatches_.push_back(*slices);
-            requestChunks(*slices);
+            requestedBatches_.push_back({.places = *slices});
+            requestChunks(requestedBatches_.back());
         }
     }
 
-    void requestChunks(const Slices& batch) {
-        std::vector<int64_t> microBatchSizes;
-        for (const int64_t chunkSize : spec_.chunkSizes(sampleCount(batch))) {
-            std::ranges::copy(spec_.parallel.microBatchSizes(chunkSize), std::back_inserter(microBatchSizes));
+    void requestChunks(RequestedBatch& batch) {
+        const int64_t epoch = batch.places.front().epoch;
+        std::vector<int64_t> indices = sampleOrder_.sampleIndices(batch.places);
+        std::vector<int64_t> sizes;
+        if (data_.hasLengths && !indices.empty()) {
+            batch.byLength = sortAndCutByLength(indices, epoch);
+            sizes = batch.byLength->chunks.sizes;
+        } else {
+            for (const int64_t chunkSize : spec_.chunkSizes(std::ssize(indices))) {
+                std::ranges::copy(spec_.parallel.microBatchSizes(chunkSize), std::back_inserter(sizes));
+            }
         }
-        call("request_batch", sampleOrder_.sampleIndices(batch), microBatchSizes, batch.front().epoch);
+        call("request_batch", indices, sizes, epoch);
+    }
+
+    /// The longest samples come first, so that a device runs out of memory before any gradient has been sent.
+    BatchByLength sortAndCutByLength(std::vector<int64_t>& indices, int64_t epoch) const {
+        auto lengths = call<Lengths>("training_lengths", indices, epoch);
+        const std::vector<int64_t> unsorted = indices;
+        std::ranges::transform(longestFirst(lengths), indices.begin(), [&](size_t place) { return unsorted[place]; });
+        std::ranges::sort(lengths, std::greater());
+        const int64_t maxSamples = spec_.chunkSizes(std::ssize(indices)).front();
+        return {.chunks = cutByLength(lengths, spec_.chunkLimitsByLength(maxSamples)),
+                .tokens = std::accumulate(lengths.begin(), lengths.end(), int64_t{0}),
+                .cost = cutByLength(lengths, spec_.commonChunkLimits).cost};
     }
 
     // The methods of Partitionable. Only the adapter of a model-parallel run has their counterparts.
@@ -284,20 +374,19 @@ private:
 
     const RankSpec& spec_;
     py::object adapter_;
+    DataOutline data_;
+    bool logsSamples_;
     std::vector<Parameter> parameters_;
-    int64_t trainSamples_ = 0;
-    int64_t validationSamples_ = 0;
     bool hasOptimizer_ = false;
-    size_t prefetchedBatches_ = 0;
     SampleOrder sampleOrder_;
     SliceSource batchSource_; ///< It is null once it has ended.
-    Slices currentBatch_;
-    std::deque<Slices> requestedBatches_; ///< The batches that have been requested, and have not yet begun.
+    RequestedBatch currentBatch_;
+    std::deque<RequestedBatch> requestedBatches_; ///< The batches that have been requested, and have not yet begun.
 };
 
 } // namespace
 
-std::unique_ptr<Workload> makePythonWorkload(const RankSpec& spec, const py::dict& launch) {
+std::unique_ptr<Workload> makePythonWorkload(RankSpec& spec, const py::dict& launch) {
     return withPython([&] {
         const py::object adapterClass =
             spec.isModelParallel()

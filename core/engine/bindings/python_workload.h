@@ -15,6 +15,6 @@ namespace paceline {
 ///
 /// The engine works on the workload's own tensors, and makes no copies. Each method of the result takes the GIL, and
 /// throws a Failure if the user's code raises an exception.
-std::unique_ptr<Workload> makePythonWorkload(const RankSpec& spec, const pybind11::dict& launch);
+std::unique_ptr<Workload> makePythonWorkload(RankSpec& spec, const pybind11::dict& launch);
 
 } // namespace paceline

@@ -5,6 +5,7 @@
 #include "core/engine/checkpoint/schema.h"
 #include "core/engine/common/device.h"
 #include "core/engine/pipeline/shards.h"
+#include "core/engine/serialization/weights_reader.h"
 
 namespace paceline {
 namespace {
@@ -208,7 +209,7 @@ private:
             return;
         }
         try {
-            readWeightsMatching(placeholderState(data_.graph()), *start.weights);
+            matchWeights(readWeights(*start.weights), placeholderState(data_.graph()), *start.weights);
         } catch (const Failure& failure) {
             if (failure.reason().code != "schema_mismatch") {
                 throw;

@@ -2,6 +2,7 @@
 
 #include "core/engine/averaging/policy.h"
 #include "core/engine/checkpoint/background_writer.h"
+#include "core/engine/checkpoint/frozen_tensors.h"
 #include "core/engine/serialization/tensor_file.h"
 
 namespace paceline {
@@ -12,7 +13,7 @@ namespace paceline {
 /// whole, however the model was sharded. It has the model and the optimiser's state once, and under `replica/R/` what
 /// differs between replicas: their buffers, their random state, and under Local SGD their optimiser state. The model's
 /// buffers, and under Local SGD the optimiser's state, are the means over the replicas. A resume with another number of
-/// replicas starts from those.
+/// replicas starts from those. Frozen weights are left out, as frozen_tensors.h explains.
 class Checkpoints {
 public:
     enum class Purpose : uint8_t {
@@ -29,9 +30,10 @@ public:
         bool precedesValidation = false; ///< The step had not been validated when it was saved.
     };
 
-    Checkpoints(const RankSpec& spec, Replica& replica, Policy& policy, const Group& controlGroup,
-                const RankServices& services)
-        : spec_(spec), replica_(replica), policy_(policy), controlGroup_(controlGroup), services_(services) {}
+    Checkpoints(const RankSpec& spec, Replica& replica, Policy& policy, FrozenBaseline& frozen,
+                const Group& controlGroup, const RankServices& services)
+        : spec_(spec), replica_(replica), policy_(policy), frozen_(frozen), controlGroup_(controlGroup),
+          services_(services) {}
 
     /// For an emergency or a trial. All ranks call this, and stream their tensors to the leader, which writes the file.
     /// It returns the file's size in bytes there, and 0 on a rank that wrote nothing. If the group breaks, it throws,
@@ -59,18 +61,26 @@ private:
     /// Returns the stream of the whole checkpoint on the writer. Any other rank returns once its tensors are sent.
     [[nodiscard]] std::optional<TensorStream> gatherOnWriter(const NamedTensors& tensors) const;
     /// Writes the file on this thread, and returns its size. The caller has locked the folder.
-    [[nodiscard]] int64_t write(const TensorStream& stream, const Point& point, Purpose purpose) const;
+    [[nodiscard]] int64_t write(const TensorStream& stream, const Point& point, const Checksums& leftOut,
+                                Purpose purpose) const;
+    /// Returns the frozen tensors of the whole model that the checkpoint leaves out, and stores them if need be. The
+    /// result is empty on all replicas but the first.
+    [[nodiscard]] Checksums leaveOutFrozen(Purpose purpose) const;
+    void storeFrozen(const Checksums& leftOut) const;
     /// All that this rank adds to a checkpoint, under the names that it has there.
-    [[nodiscard]] NamedTensors tensorsToSave(const StepLog::Progress& progress, Purpose purpose) const;
+    [[nodiscard]] NamedTensors tensorsToSave(const StepLog::Progress& progress, const Checksums& leftOut,
+                                             Purpose purpose) const;
     /// The tensors that are the same on all replicas. It leaves out those that are saved as a mean of `local` ones.
     [[nodiscard]] NamedTensors sharedTensors(const NamedTensors& local) const;
     /// A Python workload's ExtraState. All members of a replica must call it, and the first gets their joint pickle.
     [[nodiscard]] ExtraState replicaExtraState(Purpose purpose) const;
-    [[nodiscard]] TensorMetadata metadata(const Point& point) const;
+    [[nodiscard]] TensorMetadata metadata(const Point& point, const Checksums& leftOut) const;
 
     // Restoring.
 
     void checkModelAndData(const std::filesystem::path& path, TensorFile& file) const;
+    /// Makes later checkpoints refer to the same file of frozen weights as this one.
+    void adoptFrozenFile(const TensorMetadata& metadata) const;
     /// Tracks the parameters that the saved run had unfrozen. Then it fits those of the `saved` tensors whose sizes
     /// depend on the tracked parameters to this rank's.
     void restoreTrackedParameters(NamedTensors& saved) const;
@@ -82,6 +92,7 @@ private:
     const RankSpec& spec_;
     Replica& replica_;
     Policy& policy_;
+    FrozenBaseline& frozen_;
     const Group& controlGroup_;
     const RankServices& services_;
 };

@@ -54,11 +54,13 @@ std::vector<std::string> wholeModelOrder(const Replica& replica) {
 
 Checkpoints::Point Checkpoints::restore(const std::filesystem::path& path) const {
     TensorFile file = readTensorFile(path);
+    addFrozenTensors(file.tensors, checkpoint_names::model, file.metadata, path, replica_.workload());
     checkModelAndData(path, file);
 
     NamedTensors saved = shardForThisMember(replica_.modelGroup(), std::move(file.tensors));
     copyTensors(replica_.workload().state(), saved, checkpoint_names::model);
     restoreTrackedParameters(saved);
+    adoptFrozenFile(file.metadata);
     copyTensors(replica_.optimizer().state(), saved, checkpoint_names::optimizer);
     policy_.restoreSharedState(underPrefix(checkpoint_names::averaging, saved));
 
@@ -72,6 +74,13 @@ Checkpoints::Point Checkpoints::restore(const std::filesystem::path& path) const
     }
     restoreExtraState(saved, step, hasSameReplicas ? controlGroup_.rank() : -1);
     return point;
+}
+
+void Checkpoints::adoptFrozenFile(const TensorMetadata& metadata) const {
+    const std::optional<std::string> file = frozenFileNamedIn(metadata);
+    if (file && spec_.checkpoints.frozenWeights == FrozenWeights::Store) {
+        frozen_ = {.checksums = parseChecksumLines(metadata.at(frozenTensorsKey)), .file = *file};
+    }
 }
 
 void Checkpoints::seedForResume(int64_t step) const {

@@ -10,6 +10,7 @@
 #include "core/engine/checkpoint/schema.h"
 #include "core/engine/collectives/object_collectives.h"
 #include "core/engine/common/device.h"
+#include "core/engine/common/python_library.h"
 #include "core/engine/common/tensor_helpers.h"
 #include "core/engine/pipeline/shards.h"
 
@@ -131,9 +132,56 @@ ExtraState Checkpoints::replicaExtraState(Purpose purpose) const {
     return state;
 }
 
-NamedTensors Checkpoints::tensorsToSave(const StepLog::Progress& progress, Purpose purpose) const {
+Checksums Checkpoints::leaveOutFrozen(Purpose purpose) const {
+    if (controlGroup_.rank() != 0 || !replica_.workload().runsUserCode()) {
+        return {};
+    }
+    const std::string ownLines = checksumLines(frozen_.unchanged(replica_.workload(), replica_.tracked()));
+    Checksums leftOut;
+    for (const std::string& lines : allGatherBytes(ownLines, replica_.modelGroup().controlGroup())) {
+        leftOut.merge(parseChecksumLines(lines));
+    }
+    if (!leftOut.empty() && spec_.checkpoints.frozenWeights == FrozenWeights::Store && purpose != Purpose::Trial) {
+        storeFrozen(leftOut);
+    }
+    return leftOut;
+}
+
+/// The file is named after its contents. So a new leader on another host writes the same one, which isn't fetched
+/// again.
+void Checkpoints::storeFrozen(const Checksums& leftOut) const {
+    const std::filesystem::path& folder = spec_.checkpoints.folder;
+    const FileDescriptor folderLock = isWriter() ? lockCheckpointFolder(folder) : FileDescriptor();
+    if (frozen_.file.empty() || !std::filesystem::exists(folder / frozen_.file)) {
+        NamedTensors model = replica_.workload().wholeState();
+        std::erase_if(model, [&](const auto& entry) { return !leftOut.contains(entry.first); });
+        frozen_.file = frozenFileName(sha256Hex({checksumLines(leftOut), schemaText(model)}));
+        frozen_.keepOnly(leftOut);
+    }
+    const std::filesystem::path path = folder / frozen_.file;
+    const std::string existsOnWriter = std::filesystem::exists(path) ? "yes" : "";
+    if (!broadcastBytes(0, existsOnWriter, replica_.modelGroup().controlGroup()).empty()) {
+        return;
+    }
+    NamedTensors held = replica_.workload().state();
+    std::erase_if(held, [&](const auto& entry) { return !leftOut.contains(entry.first); });
+    const TensorStream stream =
+        gatherWholeTensors(replica_.modelGroup(), withPrefix(checkpoint_names::model, held), services_);
+    if (isWriter()) {
+        AtomicFile file(path);
+        writeTensorFile(file, stream, {}, {{checkpoint_keys::format, std::to_string(checkpointFormat)}},
+                        [this] { services_.heartbeat.enter(SpanKind::Checkpoint); });
+        file.commit();
+    }
+}
+
+NamedTensors Checkpoints::tensorsToSave(const StepLog::Progress& progress, const Checksums& leftOut,
+                                        Purpose purpose) const {
     NamedTensors local = localTensors();
     NamedTensors tensors = controlGroup_.rank() == 0 ? sharedTensors(local) : NamedTensors();
+    for (const auto& [name, checksum] : leftOut) {
+        tensors.erase(checkpoint_names::model + name);
+    }
     const ExtraState extraState = replicaExtraState(purpose);
     local.merge(withPrefix(checkpoint_names::pickleTensors, extraState.tensors));
     if (replica_.modelGroup().isFirstMember()) {
@@ -146,7 +194,7 @@ NamedTensors Checkpoints::tensorsToSave(const StepLog::Progress& progress, Purpo
     return tensors;
 }
 
-TensorMetadata Checkpoints::metadata(const Point& point) const {
+TensorMetadata Checkpoints::metadata(const Point& point, const Checksums& leftOut) const {
     const Workload& workload = replica_.workload();
     const Position& position = point.progress.position;
     TensorMetadata metadata = {
@@ -162,6 +210,12 @@ TensorMetadata Checkpoints::metadata(const Point& point) const {
         {checkpoint_keys::sampleOrder, std::to_string(spec_.orderVersion)},
         {checkpoint_keys::datasetSamples, std::to_string(workload.size(Split::Train))},
     };
+    if (!leftOut.empty()) {
+        metadata[frozenTensorsKey] = checksumLines(leftOut);
+        if (!frozen_.file.empty()) {
+            metadata[frozenFileKey] = frozen_.file;
+        }
+    }
     metadata.merge(workload.dataFacts());
     return metadata;
 }
@@ -179,11 +233,12 @@ std::optional<TensorStream> Checkpoints::gatherOnWriter(const NamedTensors& tens
     return isWriter() ? std::optional(std::move(stream)) : std::nullopt;
 }
 
-int64_t Checkpoints::write(const TensorStream& stream, const Point& point, Purpose purpose) const {
+int64_t Checkpoints::write(const TensorStream& stream, const Point& point, const Checksums& leftOut,
+                           Purpose purpose) const {
     AtomicFile file(pathOf(point));
     const std::vector<MeanTensor> means = planReplicaMeans(stream.tensors, policy_.shares());
     const auto showProgress = [this] { services_.heartbeat.enter(SpanKind::Checkpoint); };
-    const int64_t bytes = writeTensorFile(file, stream, means, metadata(point), showProgress);
+    const int64_t bytes = writeTensorFile(file, stream, means, metadata(point, leftOut), showProgress);
     controlGroup_.throwIfBroken(); // A generation that has been dissolved must not publish a checkpoint.
     if (purpose == Purpose::Trial) {
         file.sync();
@@ -194,7 +249,8 @@ int64_t Checkpoints::write(const TensorStream& stream, const Point& point, Purpo
 }
 
 int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
-    const NamedTensors tensors = tensorsToSave(point.progress, purpose);
+    const Checksums leftOut = leaveOutFrozen(purpose);
+    const NamedTensors tensors = tensorsToSave(point.progress, leftOut, purpose);
     const FileDescriptor folderLock = isWriter() ? lockCheckpointFolder(spec_.checkpoints.folder) : FileDescriptor();
     if (purpose == Purpose::Emergency) {
         // Each replica saves alone, so another on this host may have been quicker. The writer tells its members.
@@ -205,24 +261,25 @@ int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
         }
     }
     const std::optional<TensorStream> stream = gatherOnWriter(tensors);
-    return stream ? write(*stream, point, purpose) : 0;
+    return stream ? write(*stream, point, leftOut, purpose) : 0;
 }
 
 bool Checkpoints::saveOrHandOver(const Point& point, BackgroundWriter* writer,
                                  const std::function<void()>& onWritten) const {
-    const NamedTensors tensors = tensorsToSave(point.progress, Purpose::Regular);
+    const Checksums leftOut = leaveOutFrozen(Purpose::Regular);
+    const NamedTensors tensors = tensorsToSave(point.progress, leftOut, Purpose::Regular);
     const std::optional<TensorStream> stream = gatherOnWriter(tensors);
     if (!stream) {
         return false;
     }
     if (writer == nullptr || !BackgroundWriter::suits(*stream)) {
         const FileDescriptor folderLock = lockCheckpointFolder(spec_.checkpoints.folder);
-        static_cast<void>(write(*stream, point, Purpose::Regular));
+        static_cast<void>(write(*stream, point, leftOut, Purpose::Regular));
         onWritten();
         return false;
     }
     const auto writeCopy = [path = pathOf(point), means = planReplicaMeans(stream->tensors, policy_.shares()),
-                            metadata = metadata(point),
+                            metadata = metadata(point, leftOut),
                             onWritten](const TensorStream& copy, const std::function<void()>& showProgress) {
         const FileDescriptor folderLock = lockCheckpointFolder(path.parent_path());
         AtomicFile file(path);

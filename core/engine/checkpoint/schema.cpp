@@ -4,7 +4,6 @@
 #include "core/engine/collectives/object_collectives.h"
 #include "core/engine/common/python_library.h"
 #include "core/engine/serialization/tensor_file.h"
-#include "core/engine/serialization/weights_reader.h"
 #include "core/recording/step_log.h"
 
 #include <sstream>
@@ -116,9 +115,7 @@ void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& c
     checkExpectedHash(schemas.front(), spec);
 }
 
-NamedTensors readWeightsMatching(const NamedTensors& state, const std::filesystem::path& file) {
-    NamedTensors weights = readWeights(file);
-
+NamedTensors matchWeights(NamedTensors weights, const NamedTensors& state, const std::filesystem::path& file) {
     // The file may have another precision than the model. But integers don't stand in for floats, nor the reverse.
     std::map<const void*, Tensor> weightsByModelAddress;
     for (auto& [name, weight] : weights) {

@@ -23,8 +23,8 @@ std::string schemaDifference(const std::string& found, const std::string& expect
 /// for. All ranks of `controlGroup` must call it.
 void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& controlGroup);
 
-/// Reads a safetensors or PyTorch file, and returns a tensor for every name in `state`. Tied tensors need to be in the
-/// file under only one of their names. Throws a Failure unless the names and shapes match.
-NamedTensors readWeightsMatching(const NamedTensors& state, const std::filesystem::path& file);
+/// Returns a tensor for every name in `state`, from the `weights` that were read from `file`. Tied tensors need to be
+/// there under only one of their names. Throws a Failure unless the names and shapes match.
+NamedTensors matchWeights(NamedTensors weights, const NamedTensors& state, const std::filesystem::path& file);
 
 } // namespace paceline

@@ -6,6 +6,7 @@
 #include "core/contract/traits.h"
 #include "core/data/dataset/data_set.h"
 #include "core/training/balancing/cadence.h"
+#include "core/training/balancing/length_batches.h"
 #include "core/training/layers/layer_spec.h"
 #include "core/training/parallel/parallel_spec.h"
 #include "core/training/schedule/rate_schedule.h"
@@ -55,6 +56,7 @@ struct CheckpointSpec {
     std::optional<double> everyMinutes = {}; ///< It is empty if the setting is `auto`.
     bool inBackground = false;
     int64_t keepCount = 3;
+    FrozenWeights frozenWeights = FrozenWeights::Store;
     BestMetric bestMetric = {};
 };
 
@@ -69,6 +71,7 @@ struct StartSpec {
     bool isValidated = true; ///< False if the first step's validation, should one be due, is still to be done.
     bool acceptsChangedData = false;
     std::optional<Score> best = {}; ///< The best validation score of earlier attempts.
+    int64_t validationsSinceBest = 0;
 };
 
 /// All that one rank needs to know, taken from the resolved settings and the launch. Hot patches change it.
@@ -96,6 +99,10 @@ struct RankSpec {
     std::optional<int64_t> maxChunkSamples; ///< The most samples that this rank's device may be given at once.
     std::optional<int64_t> fittingChunkSamples;      ///< A lower limit, which the rank sets when it runs out of memory.
     std::optional<int64_t> fittingValidationSamples; ///< The same for the batches of a validation.
+    std::optional<int64_t> fittingChunkTokens;       ///< The same for a batch that is cut by its samples' lengths.
+    ChunkLimits commonChunkLimits; ///< What all ranks assume of each other, when they share a batch by lengths.
+    /// It is set if a training sample is a whole batch of a batch sampler, and so says nothing about this size.
+    std::optional<int64_t> validationBatch;
     bool splitsWhenOutOfMemory = true;
     uint64_t seed = 0;
     bool shuffle = true;
@@ -105,6 +112,8 @@ struct RankSpec {
     RateSchedule schedule;
     double lrFactor = 1;   ///< It scales the learning rate for the number of ranks. `schedule` already includes it.
     int64_t evalEvery = 1; ///< The epochs between two validations.
+    std::optional<int64_t> evalEverySteps;
+    std::optional<int64_t> patience;
     CheckpointSpec checkpoints;
     bool recordMetrics = true; ///< It is off only to measure what recording costs.
     bool recordSpans = true;
@@ -118,6 +127,14 @@ struct RankSpec {
     [[nodiscard]] std::vector<int64_t> chunkSizes(int64_t samples) const {
         const int64_t minChunkSamples = smallestBatch(length.globalBatch, std::ssize(shares) * accumulationChunks);
         return splitIntoChunks(samples, accumulationChunks, chunkLimit(), minChunkSamples);
+    }
+
+    /// This rank's limits for cutting samples by their lengths.
+    [[nodiscard]] ChunkLimits chunkLimitsByLength(int64_t maxSamples) const {
+        ChunkLimits limits = ChunkLimits::forDevice(device != "cpu");
+        limits.maxPaddedTokens = fittingChunkTokens.value_or(limits.maxPaddedTokens);
+        limits.maxSamples = maxSamples;
+        return limits;
     }
 
     [[nodiscard]] std::optional<int64_t> chunkLimit() const {

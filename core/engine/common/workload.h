@@ -5,7 +5,9 @@
 #include "core/base/message.h"
 #include "core/engine/common/parameter.h"
 #include "core/recording/readings.h"
+#include "core/training/balancing/length_batches.h"
 #include "core/training/schedule/data_order.h"
+#include "core/training/schedule/saving_rules.h"
 
 namespace paceline {
 
@@ -37,6 +39,16 @@ struct ValidationShare {
     std::string outputs;
 };
 
+/// A checksum of each tensor's exact values, by its name.
+using Checksums = std::map<std::string, std::string>;
+
+/// A batch whose samples' lengths are known. They are sorted by length, and cut into chunks with little padding.
+struct BatchByLength {
+    LengthChunks chunks;
+    int64_t tokens = 0;
+    int64_t cost = 0; ///< By RankSpec::commonChunkLimits, so that all ranks measure their speed in the same unit.
+};
+
 class Partitionable;
 
 /// A model with its data and its loss. This is all that differs between a built-in model and a user's Python code.
@@ -66,11 +78,26 @@ public:
     [[nodiscard]] virtual bool runsUserCode() const { return false; }
     /// Throws a Failure if the model has been changed in a way that the engine can't follow.
     virtual void checkModel() const {}
+    /// Only a Python workload has frozen tensors, for which these are needed.
+    [[nodiscard]] virtual Checksums checksumsOf(const NamedTensors& /*tensors*/) const { return {}; }
 
     // The data.
 
-    /// The number of samples in a split.
+    /// The number of samples in a split. For a stream it is only what the workload expects, and 0 if it can't tell.
     [[nodiscard]] virtual int64_t size(Split split) const = 0;
+    /// Whether the workload gives the order of the training samples, by an iterable dataset or a sampler. An epoch's
+    /// length is then found by reading ahead, and may differ from the last. Every rank reads the whole stream.
+    [[nodiscard]] virtual bool isStream() const { return false; }
+    /// Reads the stream through `places`, and keeps those samples at hand. Returns the epoch's number of samples, if
+    /// its end has been seen. `showProgress` is called several times a second.
+    [[nodiscard]] virtual std::optional<int64_t> readAhead(const Slice& /*places*/,
+                                                           const std::function<void()>& /*showProgress*/) {
+        return std::nullopt;
+    }
+    /// How many samples of a stream fit into the memory for reading ahead. It is the same on all ranks.
+    [[nodiscard]] virtual int64_t readAheadLimit() const { return 0; }
+    /// The lengths of these samples. The result is empty unless the workload has told them.
+    [[nodiscard]] virtual Lengths lengthsOf(Split /*split*/, const Slice& /*places*/) { return {}; }
     /// What a user of the weights must know about the data, for a checkpoint's metadata. It is the same on all ranks.
     [[nodiscard]] virtual std::map<std::string, std::string> dataFacts() const { return {}; }
     /// Describes a few samples, for checkSamples() on another rank.
@@ -86,6 +113,10 @@ public:
     virtual void setBatchSource(SliceSource source) = 0;
     /// Begins the source's next batch, and returns the number of its samples, which may be 0.
     virtual int64_t beginBatch() = 0;
+    /// How many batches after the current one it takes from the source.
+    [[nodiscard]] virtual int64_t batchesAhead() const { return 0; }
+    /// The current batch's chunks, which then replace RankSpec::chunkSizes(). It is null without lengthsOf().
+    [[nodiscard]] virtual const BatchByLength* batchByLength() const { return nullptr; }
     /// Prepares the first chunk of the batch after this one, which is for `step`, while a GPU works on this one. The
     /// result must be the same as without this call.
     virtual void preloadNextBatch(int64_t /*step*/) {}
@@ -126,6 +157,12 @@ public:
     [[nodiscard]] virtual std::vector<MetricReading> evaluateSplit(const std::vector<std::string>& /*outputs*/) {
         return {};
     }
+    /// Passes on the best metric's value in a validation. A step that it has been given before is ignored.
+    virtual void onValidated(const Score& /*score*/) {}
+    /// Whether logSamples() has anything to do. The answer is the same on all ranks.
+    [[nodiscard]] virtual bool logsSamples() const { return false; }
+    /// Lets the workload show what the model can do now, as by generating texts. Only one rank calls it.
+    virtual void logSamples(const std::function<void()>& /*showProgress*/) {}
     /// Whatever the user's code changes after this call is undone by endDryRun().
     virtual void beginDryRun() {}
     virtual void endDryRun() {}
@@ -149,6 +186,8 @@ public:
     virtual void restoreExtraState(const std::vector<ExtraState>& /*states*/, const std::vector<double>& /*samples*/,
                                    int64_t /*step*/, int /*ownIndex*/) {}
 
+    /// It is set once the user's code on this rank has asked for the run to end.
+    [[nodiscard]] virtual std::optional<std::string> reasonToFinish() const { return std::nullopt; }
     /// Offers a hot patch, as JSON. If it returns false, the workload has declined it, and nothing has changed.
     virtual bool offerPatch(const std::string& /*patchJson*/) { return true; }
     /// Returns the notes for the user that have come up since the last call.

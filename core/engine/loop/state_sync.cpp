@@ -1,5 +1,6 @@
 #include "core/engine/loop/state_sync.h"
 
+#include "core/engine/checkpoint/frozen_tensors.h"
 #include "core/engine/checkpoint/schema.h"
 #include "core/engine/collectives/object_collectives.h"
 #include "core/engine/common/tensor_helpers.h"
@@ -35,6 +36,10 @@ void StateSync::Summary::forEachMember(const auto& visit) {
     visit(savedStep);
     visit(bestStep);
     visit(bestValue);
+    visit(latestStep);
+    visit(latestValue);
+    visit(validationsSinceBest);
+    visit(earlyLastStep);
 }
 
 void StateSync::run(const ApplyPatch& applyPatch) {
@@ -82,7 +87,13 @@ StateSync::Summary StateSync::summarizeThisRank() const {
                     .wasLeader = history_.wasLeader,
                     .reportedStep = history_.reportedStep,
                     .evaluatedStep = history_.evaluatedStep,
-                    .savedStep = history_.savedStep};
+                    .savedStep = history_.savedStep,
+                    .validationsSinceBest = history_.validationsSinceBest,
+                    .earlyLastStep = history_.earlyLastStep};
+    if (history_.latest) {
+        summary.latestStep = history_.latest->step;
+        summary.latestValue = history_.latest->value;
+    }
     if (history_.best) {
         summary.bestStep = history_.best->step;
         summary.bestValue = history_.best->value;
@@ -175,7 +186,7 @@ void StateSync::sendModelAndOptimizer() {
     }
 
     Workload& workload = replica_.workload();
-    NamedTensors state = withPrefix("model/", workload.state());
+    NamedTensors state = withPrefix("model/", stateWithoutCommonFrozen(workload, replica_.tracked(), controlGroup_));
     state.merge(withPrefix("optimizer/", replica_.optimizer().state()));
     for (const auto& [name, tensor] : state) {
         const Tensor donorValues = controlGroup_.multicast(donor_, receivers, tensor);
@@ -221,8 +232,15 @@ std::vector<MetricReading> StateSync::exchangeUnreportedReadings() const {
 }
 
 void StateSync::mergeHistories() {
-    history_.evaluatedStep = lastRecorded(&Summary::evaluatedStep);
-    history_.savedStep = lastRecorded(&Summary::savedStep);
+    history_.evaluatedStep = lastRecorder(&Summary::evaluatedStep).evaluatedStep;
+    history_.validationsSinceBest = lastRecorder(&Summary::evaluatedStep).validationsSinceBest;
+    history_.savedStep = lastRecorder(&Summary::savedStep).savedStep;
+    history_.earlyLastStep = summaryOf(groupRankWithHighest(&Summary::earlyLastStep)).earlyLastStep;
+    // The generation may have broken before all ranks had the result of a validation.
+    if (const Summary& newest = summaryOf(groupRankWithHighest(&Summary::latestStep)); newest.latestStep >= 0) {
+        history_.latest = Score{.step = newest.latestStep, .value = newest.latestValue};
+        replica_.workload().onValidated(*history_.latest);
+    }
     // A step becomes the best only by beating those before it, so the latest is the best of all.
     const Summary& latest = summaryOf(groupRankWithHighest(&Summary::bestStep));
     if (latest.bestStep >= 0) {
@@ -232,7 +250,7 @@ void StateSync::mergeHistories() {
 
 /// Fills the gap that the broken generation has left in the charts.
 void StateSync::recordUnreportedReadings(std::vector<MetricReading> means) {
-    const int64_t reportedStep = lastRecorded(&Summary::reportedStep);
+    const int64_t reportedStep = lastRecorder(&Summary::reportedStep).reportedStep;
     const int64_t reachedStep = replica_.log().progress().position.step;
     std::erase_if(means,
                   [&](const MetricReading& mean) { return mean.step <= reportedStep || mean.step > reachedStep; });
@@ -256,9 +274,9 @@ int StateSync::groupRankWithHighest(int64_t Summary::* member) const {
 
 /// A leader that has survived knows what it has recorded. One that is lost had recorded whatever any rank saw
 /// completed.
-int64_t StateSync::lastRecorded(int64_t Summary::* step) const {
+const StateSync::Summary& StateSync::lastRecorder(int64_t Summary::* step) const {
     const int groupRank = summaryOf(0).wasLeader ? 0 : groupRankWithHighest(step);
-    return summaryOf(groupRank).*step;
+    return summaryOf(groupRank);
 }
 
 } // namespace paceline

@@ -8,11 +8,14 @@ namespace paceline {
 struct RankHistory {
     /// Whether its model is valid. It is false until the rank has its first state, and while a state sync replaces it.
     bool holdsModel = false;
-    bool wasLeader = false;    ///< It had group rank 0 in its last generation, and so recorded for the whole run.
-    int64_t reportedStep = 0;  ///< The last step whose metrics the ranks have exchanged.
-    int64_t evaluatedStep = 0; ///< The last step that has been validated.
-    int64_t savedStep = 0;     ///< The last step that has a checkpoint.
-    std::optional<Score> best; ///< The best validation so far.
+    bool wasLeader = false;      ///< It had group rank 0 in its last generation, and so recorded for the whole run.
+    int64_t reportedStep = 0;    ///< The last step whose metrics the ranks have exchanged.
+    int64_t evaluatedStep = 0;   ///< The last step that has been validated.
+    int64_t savedStep = 0;       ///< The last step that has a checkpoint.
+    std::optional<Score> best;   ///< The best validation so far.
+    std::optional<Score> latest; ///< The best metric in the last validation that had it.
+    int64_t validationsSinceBest = 0;
+    int64_t earlyLastStep = -1; ///< The step at which early stopping or the workload has ended the run, or -1.
     /// The JSON of each hot patch that it has seen, or an empty text for one that the workload declined.
     std::vector<std::string> patches;
     /// The metrics of the steps that it trained after `reportedStep`, when its generation broke.
@@ -57,6 +60,10 @@ private:
         int64_t savedStep = 0;
         int64_t bestStep = -1; ///< It is -1 if no validation has been the best yet.
         double bestValue = 0;
+        int64_t latestStep = -1;
+        double latestValue = 0;
+        int64_t validationsSinceBest = 0;
+        int64_t earlyLastStep = -1;
 
         /// Calls `visit` with each member, in the order of the row.
         void forEachMember(const auto& visit);
@@ -83,8 +90,9 @@ private:
     [[nodiscard]] bool isBehind(const Summary& rank) const;
     /// The first group rank with the highest value of a member.
     [[nodiscard]] int groupRankWithHighest(int64_t Summary::* member) const;
-    /// The step up to which the last leader got with reporting, validating or saving. `step` chooses which of these.
-    [[nodiscard]] int64_t lastRecorded(int64_t Summary::* step) const;
+    /// A rank that has got as far as the last leader with reporting, validating or saving. `step` chooses which of
+    /// these.
+    [[nodiscard]] const Summary& lastRecorder(int64_t Summary::* step) const;
 
     RankHistory& history_;
     Replica& replica_;

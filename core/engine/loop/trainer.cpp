@@ -17,6 +17,9 @@ Trainer::Trainer(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGr
             maskBuffers_.insert(name);
         }
     }
+    if (spec.checkpoints.frozenWeights == FrozenWeights::Rebuild) {
+        frozen_.takeOnce(workload, replica_.tracked(), FrozenWeights::Rebuild);
+    }
 }
 
 void Trainer::enterGeneration(Generation generation) {
@@ -42,6 +45,7 @@ void Trainer::enterGeneration(Generation generation) {
         limitChunkSize();
         recorder_.event(RegroupedEvent{.generation = generation_, .step = position().step});
     }
+    frozen_.takeOnce(workload_, replica_.tracked(), spec_.checkpoints.frozenWeights);
     backUpFiniteBuffers();
     history_.wasLeader = controlGroup_.rank() == 0;
     if (lastSaveEndedAt_ <= 0) {
@@ -110,13 +114,17 @@ bool Trainer::train() {
     const bool lacksFirstCheckpoint = generation_ == 0 && position().step > history_.savedStep;
     const bool mayHaveWorkLeft = generation_ > 0 || lacksFirstCheckpoint || isValidationDue();
     bool stopping = false;
+    if (generation_ == 0 && position().step == 0) {
+        logSamples();
+        recordPhase(RankPhase::Training);
+    }
     if (mayHaveWorkLeft && policy_->isAtWholeStep()) {
         stopping = !saveAndValidate({.save = lacksFirstCheckpoint});
     }
 
     const auto wantsPause = [this] {
         return callbacks_.wantsStop() || hasNewPatch() || hasNewerGeneration() || isSaveDueByClock() ||
-               backgroundWriter_.hasFailed();
+               backgroundWriter_.hasFailed() || workload_.reasonToFinish();
     };
     bool regrouping = false;
     while (!hasTrainedLastStep() && !stopping && !regrouping) {
@@ -131,32 +139,39 @@ bool Trainer::train() {
         regrouping = requests.regroup;
     }
     finishBackgroundSave();
+    recordLastStepIfUnplanned();
     return hasTrainedLastStep() || stopping;
 }
 
 int64_t Trainer::nextPauseStep(const Position& from) const {
     int64_t step = replica_.lastStep();
-    for (const int64_t epochs : {epochsPerValidation(), spec_.checkpoints.everyEpochs}) {
-        if (epochs > 0) {
+    const bool validates = everValidates();
+    // The policy pauses by itself at the end of a stream's epoch.
+    for (const int64_t epochs : {validates ? spec_.evalEvery : 0, spec_.checkpoints.everyEpochs}) {
+        if (epochs > 0 && !workload_.isStream()) {
             step = std::min(step, replica_.length().stepEndingEpochs(from, epochs));
         }
     }
-    if (const std::optional<int64_t>& everySteps = spec_.checkpoints.everySteps) {
-        const int64_t nextMultiple = (from.step / *everySteps + 1) * *everySteps;
-        step = std::min(step, nextMultiple);
+    for (const std::optional<int64_t>& steps :
+         {validates ? spec_.evalEverySteps : std::nullopt, spec_.checkpoints.everySteps}) {
+        if (steps) {
+            const int64_t nextMultiple = (from.step / *steps + 1) * *steps;
+            step = std::min(step, nextMultiple);
+        }
     }
     return step;
 }
 
 Trainer::PauseRequests Trainer::allGatherPauseRequests() {
-    const std::vector<double> localRow = {static_cast<double>(callbacks_.wantsStop()),
-                                          static_cast<double>(hasNewerGeneration()),
-                                          static_cast<double>(isSaveDueByClock())};
+    const std::vector<double> localRow = {
+        static_cast<double>(callbacks_.wantsStop()), static_cast<double>(hasNewerGeneration()),
+        static_cast<double>(isSaveDueByClock()), static_cast<double>(workload_.reasonToFinish().has_value())};
     PauseRequests requests;
     for (const std::vector<double>& row : modelGroup_.makeAllGather(controlGroup_)(localRow)) {
         requests.stop |= row[0] > 0;
         requests.regroup |= row[1] > 0;
         requests.save |= row[2] > 0;
+        requests.finish |= row[3] > 0;
     }
     return requests;
 }
@@ -182,7 +197,7 @@ void Trainer::handleNewPatch() {
     recorder_.event(PatchedEvent{.number = static_cast<int>(history_.patches.size()),
                                  .taken = isAccepted,
                                  .step = position().step,
-                                 .totalSteps = replica_.lastStep(),
+                                 .totalSteps = replica_.plannedSteps(),
                                  .patch = patch});
 
     const std::string answer = isAccepted ? "taken" : "";

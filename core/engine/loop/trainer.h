@@ -60,15 +60,15 @@ private:
         bool stop = false;
         bool regroup = false;
         bool save = false;
+        bool finish = false;
     };
 
     /// Whether a checkpoint's file must be complete before the ranks go on.
     enum class Writing : uint8_t { Now, MayBeInBackground };
 
     [[nodiscard]] const Position& position() { return replica_.log().progress().position; }
-    [[nodiscard]] bool hasTrainedLastStep() { return position().step >= replica_.lastStep(); }
     [[nodiscard]] bool isLeader() const { return controlGroup_.rank() == 0 && modelGroup_.isFirstMember(); }
-    [[nodiscard]] Checkpoints checkpoints() { return {spec_, replica_, *policy_, controlGroup_, services_}; }
+    [[nodiscard]] Checkpoints checkpoints() { return {spec_, replica_, *policy_, frozen_, controlGroup_, services_}; }
     [[nodiscard]] Validator validator() { return {spec_, replica_, *policy_, controlGroup_, services_}; }
 
     // Generations, the loop and hot patches, in trainer.cpp.
@@ -104,8 +104,7 @@ private:
 
     // Validation and checkpoints, in trainer_pauses.cpp.
 
-    /// It is 0 if the run never validates.
-    [[nodiscard]] int64_t epochsPerValidation() const;
+    [[nodiscard]] bool everValidates() const;
     /// Whether the present step ends an epoch whose number is a multiple of `period`.
     [[nodiscard]] bool endsEpochMultiple(int64_t period);
     [[nodiscard]] bool isValidationDue();
@@ -116,8 +115,10 @@ private:
     bool saveAndValidate(const PauseRequests& requests);
     /// Returns false if the validation was cut short.
     bool validate();
-    /// Returns this step's score if its validation metrics are the best so far.
-    [[nodiscard]] std::optional<Score> scoreIfBest(const std::vector<MetricReading>& means);
+    /// Returns the metric that decides which step is the best. It warns once if `values` lack that.
+    [[nodiscard]] BestMetric resolveBestMetric(const std::map<std::string, double>& values);
+    /// Lets the fastest rank call Workload::logSamples(), while the others wait.
+    void logSamples();
     void recordValidation(const std::vector<MetricReading>& means, double seconds);
     /// It does nothing if this step has been saved. `followsValidation` says that the step has just been validated.
     void save(Writing writing, bool followsValidation = false);
@@ -127,6 +128,15 @@ private:
     void recordCheckpoint(int64_t step);
     void recordPhase(RankPhase phase) { recorder_.event(PhaseEvent{.phase = phase}); }
     void recordWorkloadNotes();
+
+    // The end of the run, in trainer_ending.cpp.
+
+    [[nodiscard]] bool hasTrainedLastStep();
+    /// All ranks call these two, and make the present step the last one if there is a reason to.
+    void finishIfWorkloadAsks();
+    void finishIfPatienceIsOver();
+    void recordLastStepIfUnplanned();
+    void recordLastStep(const Message& reason);
 
     // Checks of the weights in each pause, in trainer_checks.cpp.
 
@@ -154,6 +164,7 @@ private:
     Replica replica_;
     std::unique_ptr<Policy> policy_; ///< It is null until the rank has entered a generation.
     RankHistory history_;
+    FrozenBaseline frozen_;
     std::set<std::string> maskBuffers_; ///< The buffers that held infinities from the start, such as attention masks.
     NamedTensors finiteBufferBackups_;  ///< Copies of the small buffers, from the last pause.
     int64_t reconciledStep_ = 0;        ///< The step at which the ranks last compared their weights.
@@ -161,6 +172,7 @@ private:
     int64_t previouslyRecordedValidation_ = -1;
     bool hasReportedRounding_ = false;
     bool hasReportedMissingBestMetric_ = false;
+    bool hasRecordedLastStep_ = false;
     double lastSaveEndedAt_ = 0; ///< It is on the run's clock. Before the first save it is the start of training.
     double lastSaveSeconds_ = 0; ///< How long the last save held the training up.
     /// The step that the leader writes in the background, until all ranks know that its file is complete.

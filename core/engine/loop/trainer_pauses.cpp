@@ -16,8 +16,8 @@ bool isMultipleOfPeriod(int64_t count, int64_t period) {
 
 } // namespace
 
-int64_t Trainer::epochsPerValidation() const {
-    return workload_.size(Split::Validation) > 0 ? spec_.evalEvery : 0;
+bool Trainer::everValidates() const {
+    return workload_.size(Split::Validation) > 0 && (spec_.evalEvery > 0 || spec_.evalEverySteps);
 }
 
 bool Trainer::endsEpochMultiple(int64_t period) {
@@ -25,10 +25,11 @@ bool Trainer::endsEpochMultiple(int64_t period) {
 }
 
 bool Trainer::isValidationDue() {
-    if (position().step <= history_.evaluatedStep || epochsPerValidation() <= 0) {
+    if (position().step <= history_.evaluatedStep || !everValidates()) {
         return false;
     }
-    return hasTrainedLastStep() || endsEpochMultiple(epochsPerValidation());
+    return hasTrainedLastStep() || endsEpochMultiple(spec_.evalEvery) ||
+           isMultipleOfPeriod(position().step, spec_.evalEverySteps.value_or(0));
 }
 
 bool Trainer::isSaveDueByStep() {
@@ -49,6 +50,10 @@ bool Trainer::saveAndValidate(const PauseRequests& requests) {
     if (backgroundWriter_.hasFailed()) {
         finishBackgroundSave(); // This throws the writer's error.
     }
+    if (requests.finish) {
+        finishIfWorkloadAsks();
+    }
+    recordLastStepIfUnplanned();
     reconcileWeights();
     // The first validation is the likeliest to get a rank killed, so a checkpoint precedes it. That costs nothing if
     // the best checkpoint is kept, since the first validation is always the best so far.
@@ -63,9 +68,14 @@ bool Trainer::saveAndValidate(const PauseRequests& requests) {
     bool isComplete = true;
     if (isValidationDue()) {
         isComplete = validate();
+        if (isComplete) {
+            finishIfPatienceIsOver();
+            finishIfWorkloadAsks();
+            logSamples();
+        }
     }
-    if (!isComplete) {
-        save(Writing::Now); // The run is about to stop.
+    if (!isComplete || hasTrainedLastStep()) {
+        save(Writing::Now); // The run is about to end.
     }
     recordWorkloadNotes();
     recordPhase(RankPhase::Training);
@@ -86,23 +96,38 @@ bool Trainer::validate() {
         return false;
     }
     const double end = recorder_.now();
+    std::map<std::string, double> values;
+    for (const MetricReading& mean : *means) {
+        values[mean.name] = mean.value;
+    }
+    const BestMetric metric = resolveBestMetric(values);
+    const std::optional<double> value = metric.valueIn(values);
+    if (value) {
+        // If another metric stands in for val_loss, a scheduler still expects lower values to be better.
+        const bool isReversed = metric.higherIsBetter != spec_.checkpoints.bestMetric.higherIsBetter;
+        history_.latest = Score{.step = step, .value = isReversed ? -*value : *value};
+        workload_.onValidated(*history_.latest);
+    }
     if (step == previouslyRecordedValidation_) {
         history_.evaluatedStep = step;
         return true;
     }
 
     // The history changes only after the save. If that breaks off, the next generation validates this step again.
-    const std::optional<Score> newBest = scoreIfBest(*means);
-    if (newBest) {
+    const bool isBest = value && metric.improves(*value, history_.best);
+    if (isBest) {
         save(Writing::Now, /*followsValidation=*/true);
-        history_.best = newBest;
+        history_.best = Score{.step = step, .value = *value};
+        history_.validationsSinceBest = 0;
+    } else if (history_.best && history_.best->step < step) {
+        ++history_.validationsSinceBest;
     }
     history_.evaluatedStep = step;
     if (!isLeader()) {
         return true;
     }
     recordValidation(*means, end);
-    if (newBest) {
+    if (isBest) {
         recorder_.awaitWritten(); // Whoever finds the marker of the best step must also find its metrics.
         markBest(spec_.checkpoints.folder, step);
         pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keepCount, step);
@@ -110,14 +135,13 @@ bool Trainer::validate() {
     return true;
 }
 
-std::optional<Score> Trainer::scoreIfBest(const std::vector<MetricReading>& means) {
-    std::map<std::string, double> values;
+BestMetric Trainer::resolveBestMetric(const std::map<std::string, double>& values) {
     std::vector<std::string> names;
-    for (const MetricReading& mean : means) {
-        values[mean.name] = mean.value;
-        names.push_back(mean.name);
+    names.reserve(values.size());
+    for (const auto& [name, value] : values) {
+        names.push_back(name);
     }
-    const BestMetric metric = spec_.checkpoints.bestMetric.resolvedAgainst(values);
+    BestMetric metric = spec_.checkpoints.bestMetric.resolvedAgainst(values);
     const bool isMissing =
         !metric.name.empty() && !values.contains(metric.name) && !values.contains("val_" + metric.name);
     if (isMissing && isLeader() && !hasReportedMissingBestMetric_) {
@@ -134,12 +158,26 @@ std::optional<Score> Trainer::scoreIfBest(const std::vector<MetricReading>& mean
             recorder_.event(WarningEvent{.message = text});
         }
     }
+    return metric;
+}
 
-    const std::optional<double> value = metric.valueIn(values);
-    if (!value || !metric.improves(*value, history_.best)) {
-        return std::nullopt;
+void Trainer::logSamples() {
+    if (!workload_.logsSamples()) {
+        return;
     }
-    return Score{.step = position().step, .value = *value};
+    recordPhase(RankPhase::Evaluating);
+    const double start = recorder_.now();
+    const std::vector<double> shares = policy_->shares();
+    if (std::ranges::max_element(shares) - shares.begin() == controlGroup_.rank()) {
+        const auto showProgress = [this] { services_.heartbeat.enter(SpanKind::Evaluation); };
+        showProgress();
+        const at::NoGradGuard noGradients;
+        const Autocast autocast(at::Device(spec_.device), spec_.precision);
+        workload_.setCurrentStep(position().step);
+        workload_.logSamples(showProgress);
+    }
+    waitForAllRanks();
+    replica_.log().endPause(SpanKind::Evaluation, start);
 }
 
 void Trainer::recordValidation(const std::vector<MetricReading>& means, double seconds) {

@@ -6,6 +6,7 @@
 #include "core/engine/common/tensor_helpers.h"
 #include "core/engine/loop/trainer.h"
 #include "core/engine/pipeline/shards.h"
+#include "core/engine/serialization/weights_reader.h"
 
 namespace paceline {
 namespace {
@@ -24,10 +25,15 @@ void Trainer::startFirstGeneration() {
     checkData();
     checkSchema(workload_.wholeState(), spec_, controlGroup_);
     loadInitialState();
-    if (epochsPerValidation() > 0 && !isValidationDue()) {
+    if (everValidates() && !isValidationDue()) {
         validator().tryOneBatch();
         // No rank may count as having begun, or start its clock, while another's batch may still fail.
         waitForAllRanks();
+    }
+    if (spec_.patience && !everValidates() && isLeader()) {
+        recorder_.event(
+            WarningEvent{.message = message("needs_validation",
+                                            "There is no validation data, so training.patience has no effect.")});
     }
     recordWorkloadNotes();
     history_.holdsModel = true;
@@ -76,6 +82,7 @@ void Trainer::loadInitialState() {
     history_.savedStep = resumesFromArtifact ? step - 1 : step;
     history_.evaluatedStep = mustValidate && step != 0 ? step - 1 : step;
     history_.best = start.best;
+    history_.validationsSinceBest = start.validationsSinceBest;
     previouslyRecordedValidation_ = start.isValidated ? step : -1;
     reconciledStep_ = step;
 }
@@ -83,12 +90,15 @@ void Trainer::loadInitialState() {
 void Trainer::loadInitialWeights() {
     const NamedTensors state = workload_.state();
     if (spec_.start.weights) {
-        NamedTensors weights = readWeightsMatching(workload_.wholeState(), *spec_.start.weights);
+        const std::filesystem::path& file = *spec_.start.weights;
+        NamedTensors weights = readWeights(file);
+        addFrozenTensors(weights, "", readWeightsMetadata(file), file, workload_);
+        weights = matchWeights(std::move(weights), workload_.wholeState(), file);
         copyTensors(state, shardForThisMember(modelGroup_, std::move(weights)));
     }
     // Replicas that were seeded alike are usually equal already, and then nothing is sent.
     if (firstRankToDiffer(checksumOf(state), controlGroup_)) {
-        for (const auto& [name, tensor] : state) {
+        for (const auto& [name, tensor] : stateWithoutCommonFrozen(workload_, replica_.tracked(), controlGroup_)) {
             tensor.copy_(controlGroup_.broadcast(0, tensor));
         }
     }
@@ -122,14 +132,16 @@ int64_t Trainer::trainableValueCount() const {
 void Trainer::recordReady() {
     const StepLog::Progress& start = replica_.log().progress();
     const int64_t heldBytes = totalTensorBytes(workload_.state()) + totalTensorBytes(replica_.optimizer().state());
+    RunLength expected = replica_.length();
+    expected.datasetSamples = workload_.size(Split::Train);
     recorder_.event(ReadyEvent{.step = start.position.step,
                                .samples = start.position.samples,
                                .trainSeconds = start.trainSeconds,
                                .epoch = start.position.epoch,
                                .ownSamples = start.ownSamples,
-                               .totalSteps = replica_.lastStep(),
-                               .stepsPerEpoch = replica_.length().stepsPerEpoch(),
-                               .epochSamples = replica_.length().epochSamples(),
+                               .totalSteps = replica_.plannedSteps(),
+                               .stepsPerEpoch = expected.stepsPerEpoch(),
+                               .epochSamples = expected.epochSamples(),
                                .parameters = trainableValueCount(),
                                .heldBytes = heldBytes,
                                .buckets = static_cast<int64_t>(replica_.gradients().bucketCount()),

@@ -91,6 +91,7 @@ private:
     void resetWeightsAndSpec() {
         copyTensors(workload_.state(), initialWeights_);
         originalSpec_.fittingChunkSamples = spec_.fittingChunkSamples;
+        originalSpec_.fittingChunkTokens = spec_.fittingChunkTokens;
         spec_ = originalSpec_;
         spec_.length.epochs.reset();
         spec_.length.steps = std::numeric_limits<int32_t>::max();
@@ -172,7 +173,10 @@ private:
             }
             return replica.log().options().leads() && hasEnoughReports();
         };
-        policy->trainUntil(replica.lastStep(), collectReportAndAskToStop);
+        bool hasStopped = false;
+        while (!hasStopped) { // A stream pauses at the end of each epoch.
+            hasStopped = policy->trainUntil(replica.lastStep(), collectReportAndAskToStop);
+        }
         if (!replica.log().options().leads()) {
             return {.reached = replica.log().progress(), .peakBytes = takePeakBytes()};
         }
@@ -223,9 +227,11 @@ private:
         replica.log().setGroupRank(controlGroup_.rank());
         const std::unique_ptr<Policy> policy =
             makePolicy(spec_, replica, tensorGroup_, controlGroup_, services_.recorder);
+        FrozenBaseline frozen;
+        frozen.takeOnce(workload_, replica.tracked(), spec_.checkpoints.frozenWeights);
         services_.heartbeat.enter(SpanKind::Checkpoint);
         const double start = services_.recorder.now();
-        const Checkpoints checkpoints(spec_, replica, *policy, controlGroup_, services_);
+        const Checkpoints checkpoints(spec_, replica, *policy, frozen, controlGroup_, services_);
         const int64_t bytes = checkpoints.save({}, Checkpoints::Purpose::Trial);
         if (bytes > 0) {
             services_.recorder.event(

@@ -29,7 +29,12 @@ NamedTensors unchangedBuffers(NamedTensors buffers, const NamedTensors& before) 
 } // namespace
 
 std::vector<int64_t> Validator::samplesByRank() const {
-    return splitBatchByRatios(replica_.workload().size(Split::Validation), policy_.shares(), minValidationBatch);
+    const int64_t samples = replica_.workload().size(Split::Validation);
+    const Lengths lengths = replica_.workload().lengthsOf(Split::Validation, {.count = samples});
+    if (!lengths.empty()) {
+        return splitByTokens(lengths, policy_.shares());
+    }
+    return splitBatchByRatios(samples, policy_.shares(), minValidationBatch);
 }
 
 /// A batch has no more samples than an accumulation chunk of training, so validation rarely runs out of memory.
@@ -37,11 +42,17 @@ Validator::LocalBatches Validator::planLocalBatches() const {
     const std::vector<int64_t> samples = samplesByRank();
     const int64_t localSamples = samples[static_cast<size_t>(controlGroup_.rank())];
     const int64_t minTrainingBatch = smallestBatch(spec_.length.globalBatch, std::ssize(samples));
-    const int64_t trainingChunk = spec_.chunkSizes(std::max(minTrainingBatch, policy_.localBatchSize())).front();
+    const int64_t trainingChunk =
+        spec_.validationBatch.value_or(spec_.chunkSizes(std::max(minTrainingBatch, policy_.localBatchSize())).front());
 
     LocalBatches batches;
     batches.firstSample = std::accumulate(samples.begin(), samples.begin() + controlGroup_.rank(), int64_t{0});
-    if (spec_.fittingValidationSamples) {
+    const Lengths lengths =
+        replica_.workload().lengthsOf(Split::Validation, {.first = batches.firstSample, .count = localSamples});
+    if (!lengths.empty()) {
+        const int64_t maxSamples = std::min(trainingChunk, spec_.fittingValidationSamples.value_or(trainingChunk));
+        batches.sizes = cutByLength(lengths, spec_.chunkLimitsByLength(maxSamples)).sizes;
+    } else if (spec_.fittingValidationSamples) {
         batches.sizes = splitIntoChunks(localSamples, 1, std::min(trainingChunk, *spec_.fittingValidationSamples));
     } else if (trainingChunk == minValidationBatch && !spec_.chunkLimit()) {
         // Pairs could leave a single sample over. So this makes as many batches as it can, and lets one have three.

@@ -73,14 +73,18 @@ void Replica::adoptGradientFrom(int donor, const Group& controlGroup) {
 void Replica::startAt(StepLog::Progress progress) {
     length_ = spec_.length;
     length_.datasetSamples = workload_.size(Split::Train);
-    if (length_.epochSamples() == 0) {
+    if (workload_.isStream()) {
+        planStream(progress.position);
+    } else if (length_.epochSamples() == 0) {
         throw Failure(message("no_full_batch", "The %1 training samples don't fill a global batch of %2. Lower the "
                                                "batch size, or turn training.drop_last off.")
                           .arg(length_.datasetSamples)
                           .arg(length_.globalBatch));
+    } else {
+        progress.position = length_.normalized(progress.position);
+        lastStep_ = length_.lastStep(progress.position);
+        plannedSteps_ = lastStep_;
     }
-    progress.position = length_.normalized(progress.position);
-    lastStep_ = length_.lastStep(progress.position);
     isBeforeFirstStep_ = progress.position.step == 0;
     log_.resumeAt(progress);
 }
@@ -93,7 +97,7 @@ double Replica::learningRateAt(int64_t step) const {
 /// Returns the schedule's learning rate. For the workload's own optimiser, it returns a factor on the base rate
 /// instead.
 double Replica::scheduleValueAt(int64_t step) const {
-    const double learningRate = spec_.schedule.learningRateAt(step - 1, lastStep_);
+    const double learningRate = spec_.schedule.learningRateAt(step - 1, plannedSteps_);
     if (!workload_.hasOptimizer()) {
         return learningRate;
     }
@@ -105,6 +109,9 @@ TimedStep Replica::train(const StepRequest& request) {
     log_.beginStep();
     heartbeat_.enter(SpanKind::Data);
     workload_.setCurrentStep(step);
+    if (request.upcoming) {
+        static_cast<void>(workload_.readAhead(*request.upcoming, [this] { heartbeat_.enter(SpanKind::Data); }));
+    }
     const int64_t samples = workload_.beginBatch();
     const auto globalSamples = static_cast<double>(request.globalSamples.value_or(samples));
     const int64_t batchInStep = latestStep_ == step ? batchesInLatestStep_ : 0;
@@ -138,8 +145,13 @@ TimedStep Replica::train(const StepRequest& request) {
     scalars.halted = optimizer_.halted();
     std::function<StepValues()> read = startReadingBack(scalars, sampleShare, std::move(accumulator->readings), step);
     log_.endPhase(SpanKind::Optimizer);
-    return log_.endStep(
-        {.number = step, .ownSamples = samples, .learningRate = learningRateAt(step), .read = std::move(read)});
+    const BatchByLength* byLength = workload_.batchByLength();
+    return log_.endStep({.number = step,
+                         .ownSamples = samples,
+                         .ownTokens = byLength != nullptr ? byLength->tokens : 0,
+                         .work = byLength != nullptr ? byLength->cost : samples,
+                         .learningRate = learningRateAt(step),
+                         .read = std::move(read)});
 }
 
 /// Sums the gradients over the replicas, and then over the pipeline stages that share a weight.

@@ -25,6 +25,8 @@ public:
         bool measureDivergence = false;
         /// The step of the next batch, if no pause is planned before it. A GPU rank then prepares that batch early.
         std::optional<int64_t> nextStep = {};
+        /// A stream is read this far as the step loads its data, so that the time counts as loading.
+        std::optional<Slice> upcoming = {};
         /// If it is set, it is called once the gradient is final, before the optimiser's step.
         std::function<void()> beforeUpdate = {};
     };
@@ -50,7 +52,17 @@ public:
     /// Sets the point from which training continues, and works out the run's last step from there. Throws a Failure if
     /// an epoch would have no samples.
     void startAt(StepLog::Progress progress);
+    /// No step after this one is trained. A stream may end the run before.
     [[nodiscard]] int64_t lastStep() const { return lastStep_; }
+    /// The step at which the run is expected to end, which the learning rate follows. It is 0 if that is unknown.
+    [[nodiscard]] int64_t plannedSteps() const { return plannedSteps_; }
+    [[nodiscard]] bool hasReachedEnd() const;
+    /// Makes length() right for the `samples` that follow `from`, by reading a stream beyond them. It keeps the samples
+    /// from the place `firstNeeded` on at hand. The result doesn't depend on how far this rank has read before, so all
+    /// ranks plan alike. Returns the step that ends the stream's epoch if that has been seen, and else lastStep().
+    int64_t readAhead(const Position& from, int64_t samples, int64_t firstNeeded);
+    /// Whether a step ends the epoch depends on the batch after it, which drop_last may leave out.
+    [[nodiscard]] int64_t readAheadMargin() const { return 2 * length_.globalBatch; }
     [[nodiscard]] double learningRateAt(int64_t step) const;
 
     /// Trains on the workload's next batch. A GPU may still be working on the step when this returns, so the result's
@@ -68,9 +80,12 @@ public:
     [[nodiscard]] Heartbeat& heartbeat() { return heartbeat_; }
 
 private:
+    /// The part of startAt() for a stream, in replica_stream.cpp.
+    void planStream(const Position& from);
     [[nodiscard]] std::unique_ptr<StepAccumulator> runBatch(const StepRequest& request, int64_t batchInStep,
                                                             int64_t samples);
     void shrinkChunks(const Message& outOfMemory, int64_t samples);
+    void shrinkChunksByTokens(const Message& outOfMemory, const LengthChunks& failed);
     void retestSplitting(int64_t step, int64_t chunkSamples);
     void runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples);
     void runChunkOnWholeModel(StepAccumulator& accumulator, int64_t samples, bool isLastChunk);
@@ -100,6 +115,7 @@ private:
     std::unique_ptr<DeviceClock> clock_;
     StepLog log_;
     int64_t lastStep_ = 0;
+    int64_t plannedSteps_ = 0;
     bool isBeforeFirstStep_ = true;
     bool hasWarnedOfFreezing_ = false;
     int64_t batchesTrained_ = 0;

@@ -34,6 +34,10 @@ std::unique_ptr<StepAccumulator> Replica::runBatch(const StepRequest& request, i
             }
         }
         // The exception has held the failed pass's activations until here.
+        if (const BatchByLength* byLength = workload_.batchByLength()) {
+            shrinkChunksByTokens(*outOfMemory, byLength->chunks);
+            continue;
+        }
         shrinkChunks(*outOfMemory, samples);
         reducedChunkSamples = spec_.fittingChunkSamples;
         splitBatches_ = 0;
@@ -58,6 +62,22 @@ void Replica::shrinkChunks(const Message& outOfMemory, int64_t samples) {
                           .arg(*obstacle));
     }
     spec_.fittingChunkSamples = chunkSamples;
+    workload_.restartBatch();
+    switchPhase(SpanKind::Forward, SpanKind::Data);
+}
+
+/// A workload that tells its samples' lengths has agreed to chunks of any size, so these need no test.
+void Replica::shrinkChunksByTokens(const Message& outOfMemory, const LengthChunks& failed) {
+    buckets_->restartStep();
+    if (failed.largestDivisible == 0) {
+        throw Failure(message("out_of_memory", "Out of memory, even for a single sample. Use gradient checkpointing, "
+                                               "shorter samples or a smaller model. %1")
+                          .arg(outOfMemory.args.back()));
+    }
+    spec_.fittingChunkTokens = failed.largestDivisible / 2;
+    Message text = message("chunks_split", "The device ran out of memory. This rank now accumulates its gradient over "
+                                           "chunks of at most %1 tokens, which gives the same result.");
+    recorder_.event(NoteEvent{.message = std::move(text).arg(*spec_.fittingChunkTokens)});
     workload_.restartBatch();
     switchPhase(SpanKind::Forward, SpanKind::Data);
 }
@@ -90,7 +110,9 @@ void Replica::retestSplitting(int64_t step, int64_t chunkSamples) {
 /// stand-in batch, because user code that records its samples would then see some of them twice.
 void Replica::runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples) {
     int64_t firstSample = 0;
-    for (const int64_t chunkSamples : spec_.chunkSizes(samples)) {
+    const BatchByLength* byLength = workload_.batchByLength();
+    const std::vector<int64_t> chunkSizes = byLength != nullptr ? byLength->chunks.sizes : spec_.chunkSizes(samples);
+    for (const int64_t chunkSamples : chunkSizes) {
         if (modelGroup_.isModelParallel()) {
             const Pass chunk{
                 .purpose = Pass::Purpose::Training,

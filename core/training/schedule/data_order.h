@@ -28,6 +28,9 @@ struct RunLength {
     std::optional<int64_t> batchesPerEpoch = {}; ///< Cuts each epoch short after this many steps.
     bool dropsLast = false;                      ///< Like DataLoader's drop_last.
 
+    /// Stands for `datasetSamples` while the end of a stream's epoch has not been seen.
+    static constexpr int64_t endless = int64_t{1} << 50U;
+
     [[nodiscard]] int64_t epochSamples() const;
     [[nodiscard]] int64_t stepsPerEpoch() const;
     /// Returns the size of the global batch that starts at `from`. The last batch of an epoch may be smaller.

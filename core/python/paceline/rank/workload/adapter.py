@@ -13,7 +13,7 @@ import json
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, Dict, Tuple
+from typing import Any, Dict, NamedTuple, Tuple
 
 import torch
 
@@ -21,16 +21,27 @@ import paceline
 from paceline.common.contract import HotPatch, LaunchSpec, Message
 from paceline.common.failure import MAX_NAMES_LENGTH, Failure
 from paceline.common.metrics import metric_name, scalar
-from paceline.rank.workload import checks, model_changes, notes, rollback, sample_check, saved_state, torch_optimizer
+from paceline.rank.workload import (
+    checks,
+    frozen,
+    model_changes,
+    notes,
+    rollback,
+    sample_check,
+    saved_state,
+    torch_optimizer,
+)
 from paceline.rank.workload.config import changed_entries, read_workload_config
 from paceline.rank.workload.factory import WorkloadFactory, factory_for, one_rank_first
 from paceline.rank.workload.loader import Loader
 from paceline.rank.workload.randomness import get_random_state, preserve_random_state, seed_everything, set_random_state
 from paceline.rank.workload.rollback import dry_run
+from paceline.rank.workload.splits import Splits
 from paceline.rank.workload.splitting import SplitTest
 from paceline.rank.workload.validation import Means, Validation, ValidationResults
 
 EXTRA_STATE_FORMAT = 2
+MAX_REASON_LENGTH = 500
 
 # The loss, the weight that it is a mean over (None stands for the number of samples), and the other metrics.
 ForwardResult = Tuple[Any, Any, Dict[str, Any]]
@@ -38,6 +49,18 @@ ForwardResult = Tuple[Any, Any, Dict[str, Any]]
 SavedExtraState = Tuple[memoryview, Dict[str, Any]]
 
 open_loaders: list[Loader] = []  # The rank's entry point closes them before it exits.
+
+
+class DataOutline(NamedTuple):
+    """What the engine must know about the data. It reads the members by name."""
+
+    train_samples: int  # Of a stream, it is only what its __len__ says, or 0.
+    validation_samples: int
+    is_stream: bool  # An iterable dataset or a sampler gives the order of the training samples.
+    read_ahead_limit: int
+    has_lengths: bool
+    batches_per_step: int | None  # It is set only with a batch sampler.
+    batches_ahead: int  # How many batches the engine should request before it needs them.
 
 
 def detach_if_needed(tensor: Any) -> Any:
@@ -82,20 +105,32 @@ class WorkloadAdapter:
         """Builds the workload, its datasets and its model. The model stays where model() has put it."""
         with one_rank_first(self.launch["file"]):
             self.workload = factory.build_workload()
-            self.loader = Loader(factory, self.workload, self.training["loader_workers"], self.device)
+            self.hooks = checks.find_hooks(self.workload)
+            unsupported = self.drop_unsupported_hooks()
+            self.splits = Splits(factory, self.workload, self.hooks)
+            self.loader = Loader(factory, self.workload, self.splits, self.training["loader_workers"], self.device)
         open_loaders.append(self.loader)
         self.workload_config = read_workload_config(self.launch["settings"])  # Hot patches change it.
         self.initial_config = repr(self.workload_config)
-        self.notes = checks.check_methods(self.workload, self.loader.datasets["train"])  # Warnings for the user.
+        self.notes = checks.check_methods(self.workload, self.splits.datasets["train"])  # Warnings for the user.
+        if "sample_lengths" in self.hooks and not self.splits.lengths:
+            text = "sample_lengths() has no effect with an iterable dataset or a batch sampler."
+            self.notes.append(Failure("no_use", text))
+        self.notes += unsupported
         seed_everything(factory.seed)
         self.model = checks.prepare_model(self.workload.model(), self.replica_count())
         self.training_metric_names: set[str] = set()
         self.start_tracking_model()
         self.dry_run = contextlib.ExitStack()
         self.batch: Any = None
+        self.chunk_samples = 0
         self.backward_passes = 0
         self.has_reported_loss_failure = False
         self.optimizer: torch_optimizer.TorchOptimizer | None = None  # None if the engine's optimiser is used.
+
+    def drop_unsupported_hooks(self) -> list[Failure]:
+        """Removes from `hooks` the methods that this kind of run has no use for, and returns a warning of each."""
+        return []
 
     def replica_count(self) -> int:
         if "model_parallel" in self.layout:
@@ -119,6 +154,9 @@ class WorkloadAdapter:
             self.optimizer = torch_optimizer.TorchOptimizer(
                 self.workload, self.model, self.training, self.layout, self.launch["changes"]
             )
+            self.optimizer.set_up_plateau(self.launch["best_metric"])
+            if self.optimizer.plateau and not self.splits.sizes["validation"]:
+                self.notes.append(Failure("no_use", "There is no validation data, so ReduceLROnPlateau has no effect."))
             self.notes += self.optimizer.launch_warnings()
         self.start_tracking_model()  # What moving the model and optimizer() did is part of the build, and no change.
         if self.optimizer:
@@ -179,6 +217,9 @@ class WorkloadAdapter:
         """Returns the rest of the state dict, which comes from a module's get_extra_state()."""
         return {name: value for name, value in self.model.state_dict().items() if not isinstance(value, torch.Tensor)}
 
+    def checksums_of(self, tensors: dict[str, Any]) -> dict[str, str]:
+        return {name: frozen.checksum(tensor) for name, tensor in tensors.items()}
+
     def check_model(self) -> None:
         self.notes += self.model_changes.check()
 
@@ -200,15 +241,46 @@ class WorkloadAdapter:
 
     # Data
 
-    def split_sizes(self) -> tuple[int, int]:
-        return len(self.loader.datasets["train"]), len(self.loader.datasets["validation"])
+    def outline_data(self) -> DataOutline:
+        return DataOutline(
+            train_samples=self.splits.sizes["train"],
+            validation_samples=self.splits.sizes["validation"],
+            is_stream="train" in self.splits.streams,
+            read_ahead_limit=self.splits.read_ahead_limit,
+            has_lengths=bool(self.splits.lengths),
+            batches_per_step=self.batches_per_step() if "batch_sampler" in self.hooks else None,
+            batches_ahead=self.loader.batches_ahead,
+        )
+
+    def batches_per_step(self) -> int:
+        """Returns one batch of the sampler for each accumulation chunk of each replica that the run began with."""
+        if "batch_size" not in self.training:
+            text = "batch_sampler() decides the batches, so training.global_batch_size can't apply. Remove that."
+            raise Failure("bad_sampler", text)
+        batches = (
+            max(1, self.layout["global_batch"] // self.training["batch_size"]) * self.training["grad_accumulation"]
+        )
+        text = "Each step trains %1 batches of batch_sampler(). Counts and rates of samples are those of its batches."
+        self.notes.append(Failure("data_note", text, batches))
+        return batches
+
+    def read_ahead(self, epoch: int, first: int, count: int, show_progress: Callable[[], None]) -> int | None:
+        stream = self.splits.streams["train"]
+        stream.read(epoch, first, first + count, show_progress)
+        return stream.length
+
+    def training_lengths(self, places: list[int], epoch: int) -> Any:
+        return self.splits.lengths["train"][self.splits.samples_at("train", places, epoch).indices].tolist()
+
+    def validation_lengths(self, first: int, count: int) -> Any:
+        return self.splits.lengths["validation"][first : first + count].tolist()
 
     def describe_samples(self) -> str:
-        return sample_check.to_json(self.loader.fingerprints)
+        return sample_check.to_json(self.splits.fingerprints)
 
     def check_samples(self, description: str, rank: int) -> None:
         """Raises a Failure if this rank's datasets differ from those that `rank` has described."""
-        if difference := self.loader.find_difference(sample_check.from_json(description)):
+        if difference := self.splits.find_difference(sample_check.from_json(description)):
             text = (
                 "%1 is %2 on this rank, but %3 on rank %4. dataset() must give the same on every rank: sort what you "
                 "list, and don't shard it yourself. If a host has a data_root, compare its files."
@@ -220,7 +292,7 @@ class WorkloadAdapter:
         start = self.launch.get("start")
         if start and start.get("accepts_changed_data"):
             return
-        difference = self.loader.find_difference(sample_check.from_json(saved_description))
+        difference = self.splits.find_difference(sample_check.from_json(saved_description))
         if not difference:
             return
         if (start and start.get("has_changed_code")) or saved_config != self.initial_config:
@@ -233,20 +305,16 @@ class WorkloadAdapter:
         )
         raise Failure("data_changed", text, difference.path, difference.here, difference.there)
 
-    def batches_ahead(self) -> int:
-        """Returns how many batches the engine should request before it needs them."""
-        return self.loader.batches_ahead
-
-    def request_batch(self, indices: list[int], chunk_sizes: list[int], epoch: int) -> None:
+    def request_batch(self, places: list[int], chunk_sizes: list[int], epoch: int) -> None:
         """Asks for a training batch, which is loaded as separate accumulation chunks or micro-batches."""
         for size, end in zip(chunk_sizes, itertools.accumulate(chunk_sizes)):
-            self.loader.request("train", indices[end - size : end], epoch)
+            self.loader.request("train", places[end - size : end], epoch)
 
     def cancel_requests(self) -> None:
         self.loader.cancel("train")
 
     def load_chunk(self) -> None:
-        self.batch, _ = self.loader.take("train")
+        self.batch, self.chunk_samples = self.loader.take("train")
 
     def preload_chunk(self, step: int) -> None:
         """Prepares the first chunk of `step` early. The dataset sees that step as the current one."""
@@ -255,13 +323,14 @@ class WorkloadAdapter:
         self.loader.preload("train")
         paceline._step = current_step
 
-    def find_obstacle_to_splitting(self, indices: list[int], chunk_size: int) -> Message | None:
+    def find_obstacle_to_splitting(self, places: list[int], epoch: int, chunk_size: int) -> Message | None:
         """Returns why this batch would give another result in chunks of that size, or None if it wouldn't."""
         self.batch = None
         precision = self.layout.get("precision") or self.training["precision"]
         test = SplitTest(self.workload, self.model, self.device, self.validation.find_workload_state(), precision)
+        samples = self.splits.samples_at("train", places, epoch)
         with dry_run():
-            obstacle = test.run(self.loader.datasets["train"], indices, chunk_size)
+            obstacle = test.run(samples.dataset, samples.indices, chunk_size)
         self.logged = {}
         return obstacle.message if obstacle else None
 
@@ -289,6 +358,8 @@ class WorkloadAdapter:
     def to_forward_result(self, loss_result: Any) -> ForwardResult:
         loss, returned_metrics = checks.parse_loss_result(loss_result)
         weight = scalar("weight", returned_metrics.pop("weight")).float() if "weight" in returned_metrics else None
+        if weight is None and "batch_sampler" in self.hooks:
+            weight = torch.tensor(float(self.chunk_samples))  # The engine counts each batch as one sample.
         # A constant loss is a mistake only at the start, and only if the batch counts for something.
         if not loss.requires_grad and not self.backward_passes and (weight is None or weight > 0):
             text = "The loss doesn't depend on the model's parameters. Don't detach it, or call item()."
@@ -296,7 +367,10 @@ class WorkloadAdapter:
         metrics = {metric_name(name): scalar(name, value) for name, value in returned_metrics.items()}
         logged = self.take_logged()
         self.training_metric_names.update(logged)
-        return loss, weight, {**logged, **metrics}
+        metrics = {**logged, **metrics}
+        if self.splits.lengths and "tokens_per_second" in metrics:  # The engine then records that name itself.
+            metrics["custom/tokens_per_second"] = metrics.pop("tokens_per_second")
+        return loss, weight, metrics
 
     def backward(self, loss: Any, loss_gradient: Any) -> None:
         self.backward_passes += 1
@@ -304,6 +378,10 @@ class WorkloadAdapter:
 
     def run_gradient_hooks(self, parameters: list[Any], gradients: list[Any], seed: int) -> None:
         model_changes.run_gradient_hooks(parameters, gradients, seed)
+
+    def reason_to_finish(self) -> str | None:
+        reason = paceline._finish_reason
+        return None if reason is None else reason[:MAX_REASON_LENGTH].encode(errors="replace").decode()
 
     def has_optimizer(self) -> bool:
         return self.optimizer is not None
@@ -352,6 +430,21 @@ class WorkloadAdapter:
     def evaluate_split(self, outputs_by_replica: list[memoryview]) -> Means:
         with self.evaluation_mode():
             return self.validation.evaluate_split(outputs_by_replica)
+
+    def on_validated(self, step: int, best_metric_value: float) -> None:
+        if self.optimizer:
+            self.optimizer.step_plateau(step, best_metric_value)
+
+    def logs_samples(self) -> bool:
+        return "log_samples" in self.hooks
+
+    def log_samples(self, show_progress: Callable[[], None]) -> None:
+        """Generating may take long, so each call of any module counts as progress."""
+        hook = torch.nn.modules.module.register_module_forward_pre_hook(lambda *_: show_progress())
+        # Each new length of a generated text would be compiled anew.
+        eager = torch.compiler.set_stance("force_eager") if self.training.get("compile") else contextlib.nullcontext()
+        with hook, eager, self.evaluation_mode():
+            self.hooks["log_samples"](self.model)
 
     def begin_dry_run(self) -> None:
         """Saves the workload's state and the weights, so that end_dry_run() can restore them."""

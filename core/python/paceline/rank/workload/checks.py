@@ -5,11 +5,12 @@ Most of this module finds methods that Paceline would never call, such as a `col
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import dis
 import inspect
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import CodeType
 from typing import Any
 
@@ -20,19 +21,22 @@ from paceline.rank.workload.factory import REQUIRED_METHODS
 
 OPTIONAL_METHODS = (
     "collate",
-    "sampler",
-    "batch_sampler",
-    "sample_lengths",
     "optimizer",
     "scheduler",
     "evaluate",
     "evaluate_split",
-    "log_samples",
-    "export",
     "apply_patch",
     "state_dict",
     "load_state_dict",
 )
+# Optional methods whose names a workload may as well use for helpers of its own, each with its arguments.
+HOOK_ARGUMENTS = {
+    "sampler": ("dataset", "epoch"),
+    "batch_sampler": ("dataset", "epoch"),
+    "sample_lengths": ("dataset",),
+    "log_samples": ("model",),
+    "export": ("model", "folder"),
+}
 # The names that other libraries give to these methods, without the prefixes and suffixes below.
 SYNONYMS = {
     "collate": ("collator", "data_collator"),
@@ -80,11 +84,11 @@ def underlying_function(member: Any) -> Any:
     return getattr(member, "__func__", member)
 
 
-def find_unused_methods(workload: Any) -> list[str]:
+def find_unused_methods(workload: Any, hooks: Iterable[str] = ()) -> list[str]:
     """Returns the public methods that can't be reached from those that Paceline calls, by a search of the bytecode."""
     members = collect_members(workload)
     special_methods = [name for name in members if name.startswith("__")]
-    to_visit = [*REQUIRED_METHODS, *OPTIONAL_METHODS, "forward", *special_methods]
+    to_visit = [*REQUIRED_METHODS, *OPTIONAL_METHODS, *hooks, "forward", *special_methods]
     reached: set[str] = set()
     while to_visit:
         name = to_visit.pop()
@@ -97,6 +101,17 @@ def find_unused_methods(workload: Any) -> list[str]:
                 to_visit += referenced_names(inspect.unwrap(function).__code__)
     methods = [name for name, definitions in members.items() if callable(underlying_function(definitions[0]))]
     return [name for name in methods if not name.startswith("_") and name not in reached]
+
+
+def find_hooks(workload: Any) -> dict[str, Callable[..., Any]]:
+    """Returns the methods of HOOK_ARGUMENTS that take those arguments, and that the workload doesn't call itself."""
+    hooks = {}
+    for name in HOOK_ARGUMENTS.keys() & find_unused_methods(workload):
+        method = getattr(workload, name)
+        with contextlib.suppress(TypeError, ValueError):
+            inspect.signature(method).bind(*HOOK_ARGUMENTS[name])
+            hooks[name] = method
+    return hooks
 
 
 def intended_method(name: str) -> str | None:
@@ -113,9 +128,12 @@ def intended_method(name: str) -> str | None:
 def check_methods(workload: Any, train_dataset: Any) -> list[Failure]:
     """Raises a Failure for a misnamed method that would change the training. Returns warnings of lesser mistakes."""
     warnings = []
-    for name in find_unused_methods(workload):
+    for name in find_unused_methods(workload, find_hooks(workload)):
         intended = intended_method(name)
-        if intended and not hasattr(workload, intended):
+        if name in HOOK_ARGUMENTS:
+            text = "Paceline never calls the workload's %1(), since it doesn't take the arguments (%2)."
+            warnings.append(Failure("unused_method", text, name, ", ".join(HOOK_ARGUMENTS[name])))
+        elif intended and not hasattr(workload, intended):
             text = "Paceline never calls the workload's %1(). Name it %2(), or _%1() if it is meant to go unused."
             failure = Failure("unused_method", text, name, intended)
             if not intended.startswith("evaluate"):

@@ -7,7 +7,7 @@ import copy
 import fcntl
 import functools
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,18 +68,19 @@ class WorkloadFactory:
         return workload
 
     def build_dataset(self, workload: Any, split: str) -> Any:
-        """Returns a map-style dataset, which is empty if the workload has no validation split."""
+        """Returns a map-style or iterable dataset, which is empty if the workload has no validation split."""
         seed_everything(self.seed)  # A random split must come out the same in every process.
         dataset = workload.dataset(split)
         if dataset is None and split != "train":
             return ()
-        if not is_map_style(dataset):
+        if isinstance(dataset, torch.utils.data.DataLoader) or not (
+            is_map_style(dataset) or isinstance(dataset, Iterable)
+        ):
             text = (
-                "dataset('%1') returned %2. It needs __len__ and __getitem__: ranks share one order of samples, and "
-                "resume at a place in it, which an iterable dataset doesn't allow."
+                "dataset('%1') returned %2. It must return a dataset: with __len__ and __getitem__, or with __iter__."
             )
             raise Failure("bad_dataset", text, split, type(dataset).__name__)
-        if split == "train" and len(dataset) == 0:
+        if split == "train" and is_map_style(dataset) and len(dataset) == 0:
             raise Failure("bad_dataset", "dataset('train') has no samples. Check where it looks for its files.")
         return dataset
 

@@ -15,7 +15,7 @@ from paceline.rank.workload import loader_worker
 from paceline.rank.workload.batches import fetch_batch, pin_batch
 from paceline.rank.workload.early_loading import CopyStream, EarlyBatch, summarize_saved_state
 from paceline.rank.workload.factory import SPLITS, WorkloadFactory
-from paceline.rank.workload.sample_check import DatasetFingerprint, Difference
+from paceline.rank.workload.splits import Samples, Splits
 
 PREFETCHED_BATCHES_PER_WORKER = 2
 
@@ -24,8 +24,9 @@ PREFETCHED_BATCHES_PER_WORKER = 2
 class BatchRequest:
     """A batch that has been asked for, and has not been taken yet."""
 
-    indices: list[int]
+    places: list[int]
     epoch: int
+    samples: Samples
     future: Future[Any] | None = None  # It is None without loader processes.
     early: EarlyBatch | None = None
 
@@ -37,14 +38,13 @@ class Loader:
     the caller's thread. A GPU rank can do that earlier with preload().
     """
 
-    def __init__(self, factory: WorkloadFactory, workload: Any, workers: int, device: Any) -> None:
+    def __init__(self, factory: WorkloadFactory, workload: Any, splits: Splits, workers: int, device: Any) -> None:
         self.factory = factory
         self.workload = workload
         self.copy_stream = None if device.type == "cpu" else CopyStream()
         self.may_load_early: bool | None = True if workers else None  # Without workers, the first batch shows that.
         self.batches_ahead = max(PREFETCHED_BATCHES_PER_WORKER * workers, 1 if self.copy_stream else 0)
-        self.datasets = {split: factory.build_dataset(workload, split) for split in SPLITS}
-        self.fingerprints = {split: DatasetFingerprint.compute(self.datasets[split], split) for split in SPLITS}
+        self.splits = splits
         self.requests: dict[str, deque[BatchRequest]] = {split: deque() for split in SPLITS}
         self.process_pool: ProcessPoolExecutor | None = None
         self.pin_thread: ThreadPoolExecutor | None = None
@@ -54,25 +54,24 @@ class Loader:
                 # A forked process would hold the rank's sockets open, and hide the rank's death from its peers.
                 mp_context=multiprocessing.get_context("spawn"),
                 initializer=loader_worker.start_worker,
-                initargs=(factory, self.fingerprints),
+                initargs=(factory, splits.fingerprints),
             )
             if device.type != "cpu":
                 self.pin_thread = ThreadPoolExecutor(1)
 
-    def find_difference(self, others: dict[str, DatasetFingerprint]) -> Difference | None:
-        """Compares this rank's datasets with the fingerprints from another rank or from a checkpoint."""
-        for split, dataset in self.datasets.items():
-            if difference := self.fingerprints[split].find_difference(others[split], dataset, split):
-                return difference
-        return None
-
-    def request(self, split: str, indices: list[int], epoch: int) -> None:
-        request = BatchRequest(indices, epoch)
+    def request(self, split: str, places: list[int], epoch: int) -> None:
+        samples = self.splits.samples_at(split, places, epoch)
+        request = BatchRequest(places, epoch, samples)
         self.requests[split].append(request)
         if not self.process_pool:
             return
+        # The seed depends on the batch and not on the process, so a resumed run augments as an uninterrupted one does.
+        seed = hash((self.factory.seed, epoch, places[0])) % 2**63
         try:
-            loaded = self.process_pool.submit(loader_worker.load_batch, self.factory, split, indices, epoch)
+            if samples.is_from_stream:
+                loaded = self.process_pool.submit(loader_worker.collate_batch, self.factory, samples.dataset, seed)
+            else:
+                loaded = self.process_pool.submit(loader_worker.load_batch, self.factory, split, samples.indices, seed)
         except BrokenProcessPool as error:
             raise worker_lost() from error
         if self.pin_thread:
@@ -82,7 +81,7 @@ class Loader:
 
     def load_on_host(self, split: str, request: BatchRequest) -> Any:
         if not request.future:
-            return fetch_batch(self.workload, self.datasets[split], request.indices)
+            return fetch_batch(self.workload, request.samples.dataset, request.samples.indices)
         try:
             return request.future.result()
         except BrokenProcessPool as error:
@@ -100,16 +99,16 @@ class Loader:
         """Returns the oldest requested batch, on the device, and its number of samples."""
         request = self.requests[split].popleft()
         if not self.copy_stream:
-            return self.load_on_host(split, request), len(request.indices)
+            return self.load_on_host(split, request), len(request.samples.indices)
         if self.may_load_early is None and split == "train":
             # A checkpoint must not hold a generator or a counter that the next batch has moved on already.
             state = summarize_saved_state(self.workload)
             host_batch = self.load_on_host(split, request)
             self.may_load_early = state is not None and state == summarize_saved_state(self.workload)
-            return self.copy_stream.start_copy(host_batch).take(), len(request.indices)
+            return self.copy_stream.start_copy(host_batch).take(), len(request.samples.indices)
         early = request.early.take() if request.early else None
         batch = early or self.copy_stream.start_copy(self.load_on_host(split, request))
-        return batch.take(), len(request.indices)
+        return batch.take(), len(request.samples.indices)
 
     def cancel(self, split: str) -> list[BatchRequest]:
         """Cancels the split's requests, and returns them."""
@@ -124,7 +123,7 @@ class Loader:
         """After a hot patch, requests the pending training batches again, so that the new config applies to them."""
         self.factory = factory
         for request in self.cancel("train"):
-            self.request("train", request.indices, request.epoch)
+            self.request("train", request.places, request.epoch)
 
     def close(self) -> None:
         self.cancel("train")

@@ -13,8 +13,8 @@ from typing import Any
 import torch
 
 from paceline.common.failure import Failure
-from paceline.rank.workload.batches import fetch_batch
-from paceline.rank.workload.factory import SPLITS, WorkloadFactory
+from paceline.rank.workload.batches import collate_samples, fetch_batch
+from paceline.rank.workload.factory import SPLITS, WorkloadFactory, is_map_style
 from paceline.rank.workload.randomness import seed_everything
 from paceline.rank.workload.sample_check import DatasetFingerprint
 
@@ -40,7 +40,8 @@ class Worker:
         self.datasets = {split: factory.build_dataset(self.workload, split) for split in SPLITS}
         if factory.is_same_as(self.rank_factory):
             for split in SPLITS:
-                self.compare_with_rank(split)
+                if is_map_style(self.datasets[split]):
+                    self.compare_with_rank(split)
 
     def compare_with_rank(self, split: str) -> None:
         dataset = self.datasets[split]
@@ -72,10 +73,19 @@ def start_worker(rank_factory: WorkloadFactory, rank_fingerprints: dict[str, Dat
     worker = Worker(rank_factory, rank_fingerprints)
 
 
-def load_batch(factory: WorkloadFactory, split: str, indices: list[int], epoch: int) -> Any:
+def prepare_worker(factory: WorkloadFactory, seed: int) -> Worker:
     assert worker
     if not factory.is_same_as(worker.factory):
         worker.build(factory)
-    # The seed depends on the batch and not on the process, so a resumed run augments as an uninterrupted one does.
-    seed_everything(hash((factory.seed, epoch, indices[0])) % 2**63)
-    return fetch_batch(worker.workload, worker.datasets[split], indices)
+    seed_everything(seed)
+    return worker
+
+
+def load_batch(factory: WorkloadFactory, split: str, indices: list[int], seed: int) -> Any:
+    prepared = prepare_worker(factory, seed)
+    return fetch_batch(prepared.workload, prepared.datasets[split], indices)
+
+
+def collate_batch(factory: WorkloadFactory, samples: list[Any], seed: int) -> Any:
+    """Collates samples that the rank has read from an iterable dataset."""
+    return collate_samples(prepare_worker(factory, seed).workload, samples)

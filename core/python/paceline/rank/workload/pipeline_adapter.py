@@ -82,13 +82,22 @@ class PipelineAdapter(WorkloadAdapter):
         self.workload_copy: Any = None
         self.buffer_copies: dict[Any, dict[str, Any]] = {}
 
+    def drop_unsupported_hooks(self) -> list[Failure]:
+        if "batch_sampler" in self.hooks:
+            text = (
+                "A divided model needs micro-batches of a fixed size, so it can't use batch_sampler(). Use sampler()."
+            )
+            raise Failure("bad_sampler", text)
+        unsupported = [name for name in ("sample_lengths", "log_samples") if self.hooks.pop(name, None)]
+        return [Failure("no_use", "%1() has no effect under model_parallel.", name) for name in unsupported]
+
     def place_model(self) -> None:
         """Does nothing. The model stays in host memory until load_model_part() says which part is this rank's."""
 
     # Profiling
 
     def first_batch(self, split: str, samples: int) -> Any:
-        dataset = self.loader.datasets[split]
+        dataset = self.splits.datasets[split]
         seed_everything(self.loader.factory.seed)
         indices = [index % len(dataset) for index in range(samples)]
         return to_device(fetch_batch(self.workload, dataset, indices), self.device)
@@ -105,7 +114,8 @@ class PipelineAdapter(WorkloadAdapter):
             tensor.data = tensor.data.to(self.device)
         try:
             self.segments = sequential.trace_segments(self.model, self.profiling_loss, samples, self.device)
-            if len(self.loader.datasets["validation"]) and self.training["eval_every"]:
+            validates = self.training["eval_every"] or "eval_every_steps" in self.training
+            if self.splits.sizes["validation"] and validates:
                 batch = self.first_batch("validation", samples)
                 self.set_evaluating(True)
                 sequential.check_evaluation(
@@ -142,7 +152,7 @@ class PipelineAdapter(WorkloadAdapter):
         open_loaders.pop().close()
         self.carried_value = None
         self.modes_before_evaluation = []
-        del self.workload, self.loader, self.model, self.model_changes, self.validation
+        del self.workload, self.hooks, self.splits, self.loader, self.model, self.model_changes, self.validation
         gc.collect()
         self.build(factory)
         for segment, names in zip(self.segments, child_names):

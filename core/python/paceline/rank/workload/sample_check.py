@@ -23,6 +23,7 @@ from typing import Any
 
 import torch
 
+from paceline.rank.workload.factory import SPLITS
 from paceline.rank.workload.randomness import preserve_random_state, seed_everything
 
 DIGEST_HEX_DIGITS = 16
@@ -153,11 +154,16 @@ def find_leaves(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Le
             yield from find_leaves(item, f"{path}.{name}", depth + 1)
 
 
+def source_of(split: str) -> str:
+    """Returns the call that gave the data. In place of a split, there may be a method's name, such as sampler."""
+    return f"dataset({split!r})" if split in SPLITS else f"{split}()"
+
+
 def draw_sample(dataset: Any, split: str, index: int) -> dict[str, Leaf]:
     """Returns a sample's leaves. One that can't be loaded has none; training reports the error if it gets there."""
     seed_everything(index % 2**32)
     try:
-        leaves = find_leaves(dataset[index], f"dataset({split!r})[{index}]")
+        leaves = find_leaves(dataset[index], f"{source_of(split)}[{index}]")
         return dict(itertools.islice(leaves, MAX_LEAVES_PER_SAMPLE))
     except Exception:
         return {}
@@ -221,7 +227,7 @@ class DatasetFingerprint:
         `dataset` is the one that this fingerprint was computed from. Samples that differ are drawn again from it.
         """
         if self.length != other.length:
-            return Difference(f"len(dataset({split!r}))", str(self.length), str(other.length))
+            return Difference(f"len({source_of(split)})", str(self.length), str(other.length))
         for index, leaves in self.samples.items():
             other_leaves = other.samples.get(index, {})
             differing = {

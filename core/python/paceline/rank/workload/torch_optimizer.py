@@ -8,7 +8,7 @@ from typing import Any, Dict, List, Tuple
 
 import torch
 
-from paceline.common.contract import Layout, TrainingSettings
+from paceline.common.contract import BestMetric, Layout, TrainingSettings
 from paceline.common.failure import Failure
 
 CLASS_NAMES = {"sgd": "SGD", "adam": "Adam", "adamw": "AdamW"}
@@ -27,6 +27,8 @@ DEFAULT_OPTIONS: dict[str, tuple[Any, ...]] = {
 MAX_LR_HISTORY_STEPS = 100_000
 # After a failure, a checkpoint's weights may be some steps behind its scheduler, so it stores the latest rates too.
 SAVED_LR_HISTORY_STEPS = 4096
+# What ReduceLROnPlateau has seen, as opposed to its options, which a resume may change.
+PLATEAU_PROGRESS = ("best", "num_bad_epochs", "cooldown_counter", "last_epoch")
 
 # A parameter group without its tensors: its options, and the names of its parameters.
 NamedGroup = Tuple[Dict[str, Any], List[str]]
@@ -34,7 +36,7 @@ NamedGroup = Tuple[Dict[str, Any], List[str]]
 
 def is_needed(workload: Any, trainable: list[Any], training: TrainingSettings) -> bool:
     """Whether the workload needs torch.optim."""
-    if hasattr(workload, "optimizer") or hasattr(workload, "scheduler"):
+    if hasattr(workload, "optimizer") or hasattr(workload, "scheduler") or training["scheduler"]["type"] == "plateau":
         return True
     # The engine's optimiser starts the dampened momenta of all parameters in the same step, and handles only fp32.
     has_dampening = bool(training["optimizer"].get("dampening"))
@@ -108,11 +110,11 @@ class TorchOptimizer:
         self.initial_groups = [{key: value for key, value in group.items() if key != "params"} for group in groups]
         self.initial_weight_decays = [group.get("weight_decay", 0) for group in groups]
         self.scheduler = workload.scheduler(self.optimizer) if hasattr(workload, "scheduler") else None
+        self.plateau: Any = None  # A ReduceLROnPlateau is stepped after each validation, and not after each step.
+        self.plateau_step = 0  # The step of the last validation that it has seen.
         if isinstance(self.scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau):
-            text = (
-                "A scheduler is stepped without a metric, so ReduceLROnPlateau can't work. Patch training.lr instead."
-            )
-            raise Failure("bad_workload", text)
+            self.plateau = self.scheduler
+            self.scheduler = None
         self.scheduler_step = 1  # The step that the scheduler's current rates are for.
         # The engine reports a round's learning rates only after later steps have been taken.
         self.lr_history = deque([self.group_lrs()], maxlen=MAX_LR_HISTORY_STEPS)
@@ -128,6 +130,29 @@ class TorchOptimizer:
             if any(id(parameter) not in self.names_by_id for parameter in group["params"]):
                 text = "The optimiser has a parameter that ranks would not average. Make it part of the model."
                 raise Failure("bad_workload", text)
+
+    # ReduceLROnPlateau
+
+    def set_up_plateau(self, metric: BestMetric) -> None:
+        """Builds the run file's plateau schedule, or checks that the workload's own suits the metric that it gets."""
+        mode = "max" if metric["higher_is_better"] else "min"
+        schedule = self.training["scheduler"]
+        if self.plateau and (self.plateau.mode != mode or not metric["name"]):
+            text = (
+                "ReduceLROnPlateau has the mode %1, but is given training.best_metric, which is %2. Name the metric "
+                "that it should follow there."
+            )
+            raise Failure("bad_workload", text, self.plateau.mode, metric["name"] or "none")
+        if schedule["type"] == "plateau" and not self.plateau and not self.scheduler:
+            self.plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(
+                self.optimizer, mode, factor=schedule["gamma"], patience=schedule["patience"]
+            )
+
+    def step_plateau(self, step: int, value: float) -> None:
+        """A step may be validated twice, after a regrouping or a resume, but it counts only once."""
+        if self.plateau and step > self.plateau_step:
+            self.plateau_step = step
+            self.plateau.step(value)
 
     # Settings
 
@@ -259,6 +284,8 @@ class TorchOptimizer:
         return {
             "optimizer": self.optimizer.state_dict(),
             "scheduler": scheduler_state,
+            "plateau": {key: getattr(self.plateau, key) for key in PLATEAU_PROGRESS} if self.plateau else {},
+            "plateau_step": self.plateau_step,
             "step": self.scheduler_step,
             "built": self.initial_groups,
             "names": self.names_by_group(),
@@ -301,6 +328,9 @@ class TorchOptimizer:
         self.load_groups_and_moments(first, mean_moments)
         if self.scheduler and first["scheduler"]:
             self.scheduler.load_state_dict(first["scheduler"])
+        if self.plateau:
+            vars(self.plateau).update(first.get("plateau", {}))
+        self.plateau_step = first.get("plateau_step", 0)
         self.scheduler_step = first["step"]
         if self.initial_groups == first["built"]:
             self.lr_history.extend(first.get("rates", [])[:-1])

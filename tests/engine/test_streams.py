@@ -1,0 +1,182 @@
+"""Tests iterable datasets and samplers: every sample is trained once, whatever the policy, and whatever interrupts."""
+
+import json
+import os
+import random
+import signal
+from collections import Counter
+
+import pytest
+import torch
+
+from paceline.rank.workload.streams import Stream
+from support.command_line import cpu_ranks
+from support.projects import streams
+from support.python_runs import workload_file
+
+pytestmark = pytest.mark.forked_ranks
+
+POLICIES = ["sync", "cadence", "async"]
+
+
+def stream_file(paceline, name, config, ranks=3, ddp=None, **training):
+    training = {"optimizer": "sgd", "lr": 1, **training}
+    return workload_file(paceline, f"streams:{name}", config, ranks, ddp, **training)
+
+
+def trained_batches(run):
+    lines = [line for file in sorted(run.path.glob("work/trained-*")) for line in file.read_text().splitlines()]
+    return [list(map(int, line.split())) for line in lines]
+
+
+def trained_samples(run):
+    return sorted(sample for batch in trained_batches(run) for sample in batch)
+
+
+def test_a_stream_gives_the_same_items_however_it_is_read():
+    def open_epoch(epoch):
+        return (random.random() + torch.rand(()).item() for _ in range(40 + epoch))
+
+    expected = [Stream(open_epoch, 7).take(epoch, range(40 + epoch)) for epoch in range(3)]
+    assert expected[0] != expected[1][:40]
+    draws = random.Random(1)
+    stream = Stream(open_epoch, 7)
+    random.seed(3)
+    outer_state = random.getstate()
+    epoch = 0
+    for _ in range(400):
+        if draws.random() < 0.1:
+            epoch = draws.randrange(3)
+        first = draws.randrange(45)
+        end = first + draws.randrange(10)
+        stream.read(epoch, first, end)
+        assert stream.length in (None, 40 + epoch)
+        assert stream.length or end <= 40 + epoch
+        places = draws.sample(range(40 + epoch), 3)
+        assert stream.take(epoch, places) == [expected[epoch][place] for place in places]
+    assert random.getstate() == outer_state
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize(("samples", "workers"), [(96, 0), (101, 1)])
+def test_each_sample_of_epochs_of_unknown_lengths_is_trained_once(paceline, policy, samples, workers):
+    config = {"samples": samples, "growth": 13, "pause": 0.002}
+    ddp = {"policy": policy, "progressive": True}
+    run = paceline.train(stream_file(paceline, "Counting", config, ddp=ddp, epochs=3, loader_workers=workers))
+    lengths = [streams.epoch_length(config, epoch) for epoch in range(3)]
+    assert trained_samples(run) == list(range(sum(lengths)))
+    steps = [-(-length // 12) for length in lengths]
+    status = run.status()
+    assert (status["state"], status["step"], status["total_steps"]) == ("finished", sum(steps), sum(steps))
+    assert [event["step"] for event in run.events("evaluated")] == [sum(steps[: epoch + 1]) for epoch in range(3)]
+    assert run.values("val_loss") == pytest.approx([3] * 3)
+    assert run.incidents() == []
+
+
+def test_a_stream_is_trained_alike_on_any_number_of_ranks(paceline):
+    settings = stream_file(paceline, "Counting", {"samples": 50}, epochs=2, drop_last=True)
+    run = paceline.train(settings)
+    alone = paceline.train({**settings, "cluster": cpu_ranks(1)})
+    assert [len(batch) for batch in trained_batches(alone)] == [12] * 8
+    assert run.values("loss") == pytest.approx(alone.values("loss"))
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_a_resume_on_other_ranks_goes_on_at_its_place(paceline, policy):
+    run = paceline.train(stream_file(paceline, "Counting", {"samples": 100}, ddp={"policy": policy}, steps=13))
+    changes = ["training.steps=null", "training.epochs=3", f"cluster.hosts={json.dumps(cpu_ranks(2)['hosts'])}"]
+    paceline("resume", run.path, *[word for change in changes for word in ("--set", change)])
+    assert trained_samples(run) == list(range(300))
+
+
+@pytest.mark.slow
+@pytest.mark.fresh_ranks
+@pytest.mark.parametrize("policy", POLICIES)
+def test_no_sample_is_lost_with_a_rank_that_dies_and_comes_back(paceline, policy):
+    config = {"samples": 3001, "growth": 7, "pause": 0.015}
+    run = paceline.start(stream_file(paceline, "Counting", config, ddp={"policy": policy}, epochs=4), step=60)
+    os.kill(run.status()["ranks"][1]["pid"], signal.SIGKILL)
+    paceline("watch", run.path)
+    status = run.status()
+    assert (status["state"], status["attempt"], status["ranks"][1]["restarts"]) == ("finished", 1, 1)
+    assert len(run.events("regrouped", rank=1)) >= 1
+    counts = run.weights()["counts"]
+    # The weights have every sample, and the run has counted no more than there are.
+    assert counts.min() > 0
+    assert status["samples"] == len(counts)
+    survivors = [(run.path / f"work/trained-{rank}").read_text().split() for rank in (0, 2)]
+    repeats = sum(times - 1 for times in Counter(survivors[0] + survivors[1]).values())
+    assert repeats <= (24 if policy == "sync" else 0)  # Under sync, the step that broke off is run again.
+
+
+def test_an_endless_stream_ends_with_its_steps_and_can_be_checked(paceline):
+    settings = stream_file(paceline, "EndlessTraining", {"samples": 9}, 2, steps=10, scheduler="linear")
+    run = paceline.train(settings)
+    assert run.values("lr") == pytest.approx([1 - step / 10 for step in range(10)])
+    assert len(trained_samples(run)) == 120
+
+
+@pytest.mark.slow
+def test_a_short_stream_of_unknown_length_gets_a_prediction(paceline):
+    settings = stream_file(paceline, "Counting", {"samples": 40, "pause": 0.001}, 2)
+    settings["workload"]["runtime"]["workload_factory"] = "streams:Batches"
+    del settings["training"]["global_batch_size"]
+    output = paceline("check", paceline.write(settings)).stdout
+    assert "samples/s" in output
+    assert "nan" not in output
+
+
+def test_the_schedule_follows_the_length_that_a_stream_states(paceline):
+    run = paceline.train(stream_file(paceline, "Counting", {"samples": 60, "sized": 1}, epochs=2, scheduler="linear"))
+    assert run.values("lr") == pytest.approx([1 - step / 10 for step in range(10)])
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_a_sampler_chooses_the_samples(paceline, policy):
+    run = paceline.train(stream_file(paceline, "Weighted", {"samples": 20}, ddp={"policy": policy}, epochs=2))
+    workload = streams.Weighted({"samples": 20})
+    assert trained_samples(run) == sorted(index for epoch in (0, 1) for index in workload.sampler(range(20), epoch))
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_batches_of_a_batch_sampler_stay_whole(paceline, policy):
+    settings = stream_file(paceline, "Buckets", {"samples": 70}, ddp={"policy": policy}, epochs=2, loader_workers=1)
+    del settings["training"]["global_batch_size"]
+    run = paceline.train(settings)
+    workload = streams.Buckets({"samples": 70})
+    epochs = [list(workload.batch_sampler(range(70), epoch)) for epoch in (0, 1)]
+    assert sorted(trained_batches(run)) == sorted(epochs[0] + epochs[1])
+    if policy == "sync":
+        # A step is one batch for each rank, and each sample counts the same in it.
+        steps = [batches[start : start + 3] for batches in epochs for start in range(0, len(batches), 3)]
+        samples = [[sample for batch in step for sample in batch] for step in steps]
+        assert run.values("loss") == pytest.approx([sum(step) / len(step) for step in samples])
+        expected = torch.zeros(280)
+        for step in samples:
+            expected[step] += 1 / len(step)
+        torch.testing.assert_close(run.weights()["counts"], expected)
+
+
+def test_a_method_that_the_workload_calls_itself_is_no_sampler(paceline):
+    run = paceline.train(stream_file(paceline, "SamplerIsHelper", {"samples": 24}, 1))
+    assert trained_samples(run) == list(range(24))
+    assert run.incidents() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "training", "expected"),
+    [
+        ("Unseeded", {}, "in one pass, but"),
+        ("Sharded", {}, "don't shard it yourself"),
+        ("Loader", {}, "returned DataLoader"),
+        ("Endless", {}, "has over 100000 samples"),
+        ("OutOfRange", {}, "sampler() gave 20"),
+        ("Buckets", {}, "training.global_batch_size can't apply"),
+        ("Counting", {"scheduler": "cosine"}, "Set training.steps"),
+        ("Counting", {"batches_per_epoch": 1}, "Use training.steps"),
+        ("Counting", {"global_batch_size": 30, "drop_last": True}, "has 20 samples, which don't fill a step"),
+    ],
+)
+def test_a_stream_that_cannot_be_trained_rightly_is_refused(paceline, name, training, expected):
+    run = paceline.train(stream_file(paceline, name, {"samples": 20}, 2, **training), status=1)
+    assert expected in run.status()["failure"]["message"]

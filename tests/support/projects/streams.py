@@ -1,0 +1,129 @@
+"""Workloads with an iterable dataset or a sampler. Their weights count how often each sample has been trained."""
+
+import os
+import random
+import time
+
+import torch
+from torch.utils.data import BatchSampler, IterableDataset, RandomSampler, WeightedRandomSampler
+
+MAX_EPOCHS = 4
+
+
+def epoch_length(config, epoch):
+    return config["samples"] + config.get("growth", 0) * epoch
+
+
+class Numbers(IterableDataset):
+    """Gives each sample of each epoch a number of its own, shuffled with the global generator."""
+
+    def __init__(self, config):
+        self.config = config
+        self.epoch = 0
+
+    def set_epoch(self, epoch):
+        self.epoch = epoch
+
+    def __iter__(self):
+        first = sum(epoch_length(self.config, epoch) for epoch in range(self.epoch))
+        left = list(range(first, first + epoch_length(self.config, self.epoch)))
+        while left:
+            yield left.pop(random.randrange(len(left)))
+
+
+class SizedNumbers(Numbers):
+    def __len__(self):
+        return self.config["samples"]
+
+
+class Counting:
+    """Each call of loss() appends its samples to a file of its rank."""
+
+    def __init__(self, config):
+        self.config = config
+
+    def model(self):
+        size = sum(epoch_length(self.config, epoch) for epoch in range(MAX_EPOCHS))
+        return torch.nn.ParameterDict({"counts": torch.nn.Parameter(torch.zeros(size))})
+
+    def dataset(self, split):
+        if split == "validation":
+            return (number for number in range(7))
+        return (SizedNumbers if self.config.get("sized") else Numbers)(self.config)
+
+    def loss(self, model, batch):
+        if model.training:
+            time.sleep(self.config.get("pause", 0) * (1 + int(os.environ.get("RANK", 0))))
+            with open(f"trained-{os.environ.get('RANK')}", "a") as file:
+                print(*batch.tolist(), file=file)
+        counted = model["counts"][batch].mean()
+        return batch.float().mean() - (counted - counted.detach())
+
+
+class Endless(Counting):
+    def dataset(self, split):
+        while True:
+            yield random.randrange(self.config["samples"])
+
+
+class EndlessTraining(Endless):
+    def dataset(self, split):
+        return super().dataset(split) if split == "train" else None
+
+
+class Unseeded(Counting):
+    def dataset(self, split):
+        return (random.SystemRandom().randrange(10**9) for _ in range(50))
+
+
+class Sharded(Counting):
+    def dataset(self, split):
+        return iter(range(int(os.environ["RANK"]), 50, 2))
+
+
+class Loader(Counting):
+    def dataset(self, split):
+        return torch.utils.data.DataLoader(range(50))
+
+
+class Indexed(Counting):
+    def dataset(self, split):
+        return range(self.config["samples"])
+
+
+class Weighted(Indexed):
+    """Draws only odd samples."""
+
+    def sampler(self, dataset, epoch):
+        generator = torch.Generator().manual_seed(epoch)
+        return WeightedRandomSampler([index % 2 for index in dataset], 30, generator=generator)
+
+
+class Buckets(Indexed):
+    """Its batches have 1 to 5 samples."""
+
+    def batch_sampler(self, dataset, epoch):
+        draws = random.Random(epoch)
+        left = draws.sample(dataset, len(dataset))
+        while left:
+            size = draws.randint(1, 5)
+            yield left[:size]
+            del left[:size]
+
+
+class Batches(Indexed):
+    def batch_sampler(self, dataset, epoch):
+        return BatchSampler(RandomSampler(dataset), 4, drop_last=False)
+
+
+class OutOfRange(Indexed):
+    def sampler(self, dataset, epoch):
+        return [0, 1, len(dataset)]
+
+
+class SamplerIsHelper(Indexed):
+    def sampler(self, first, second):
+        raise AssertionError("Only the workload may call this")
+
+    def collate(self, samples):
+        return torch.tensor(samples or self.sampler(1, 2))
