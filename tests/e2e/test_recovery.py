@@ -55,14 +55,17 @@ def tcp_bytes_received(pid):
     return sum(map(int, re.findall(rf"pid={pid},.*bytes_received:(\d+)", listing)))
 
 
-def test_the_model_goes_only_to_the_rank_that_is_behind(paceline):
+@pytest.mark.parametrize("builds_the_same", [False, True])
+def test_the_model_goes_only_to_the_rank_that_is_behind_and_lacks_it(paceline, builds_the_same):
     """Nearly all of the model is frozen, so the steps send next to nothing."""
     (project(paceline) / "frozen.py").write_text(
-        "import time, wide\n"
+        "import os, time, wide\n"
         "class Frozen(wide.Wide):\n"
         "    def model(self):\n"
         "        model = super().model().requires_grad_(False)\n"
         "        model[-1].bias.requires_grad_()\n"
+        "        for weight in model.parameters():\n"
+        f"            weight.data.view(-1)[0] = {0 if builds_the_same else 'os.getpid() / 1e9'}\n"
         "        return model\n"
         "    def loss(self, model, batch):\n"
         "        time.sleep(0.2)\n"
@@ -77,7 +80,10 @@ def test_the_model_goes_only_to_the_rank_that_is_behind(paceline):
     ranks = run.wait_for_ranks(0, 1, 2)["ranks"]
     # Each generation has new connections.
     assert tcp_bytes_received(ranks[1]["pid"]) < model_bytes / 4
-    assert tcp_bytes_received(ranks[2]["pid"]) > model_bytes
+    if builds_the_same:
+        assert tcp_bytes_received(ranks[2]["pid"]) < model_bytes / 4
+    else:
+        assert tcp_bytes_received(ranks[2]["pid"]) > model_bytes
 
 
 @pytest.mark.parametrize(("policy", "victims"), [("cadence", (0, 2)), ("async", (1, 0))])

@@ -259,4 +259,4 @@ class Run:
         return [point[2] for point in journals.points(path, metric, -1 if rank is None else rank)]
 
     def checkpoints(self):
-        return sorted((self.path / "checkpoints").glob("*.safetensors"))
+        return sorted((self.path / "checkpoints").glob("step-*.safetensors"))

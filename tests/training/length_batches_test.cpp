@@ -84,7 +84,7 @@ private Q_SLOTS:
     }
 };
 
-const bool hasLengthBatchesTest = registerTest<RequeuedSamplesTest>();
+const bool hasLengthBatchesTest = registerTest<LengthBatchesTest>();
 
 } // namespace paceline
 
