@@ -123,9 +123,9 @@ def test_rebuilt_ones_are_not_stored_but_confirmed(paceline, policy):
 
     (paceline.folder / "pretrained").write_text("2")
     paceline("resume", run.path, "--set", "training.steps=8", status=1)
-    assert "The frozen weight 1.weight is not the one" in run.status()["failure"]["message"]
+    assert "The frozen weight 1.weight is not the one" in run.status()["incidents"][-1]["message"]
     settings["training"]["init_from"] = str(paceline.folder / "trained.pt")
-    assert "The frozen weight 1.weight" in paceline.train(settings, status=1).status()["failure"]["message"]
+    assert "The frozen weight 1.weight" in paceline.train(settings, status=1).status()["incidents"][-1]["message"]
 
     (paceline.folder / "pretrained").write_text("1")
     paceline.train(settings)
@@ -139,6 +139,6 @@ def test_a_lost_file_is_named_and_a_resume_writes_it_again(paceline):
     run = paceline.train(backbone_file(paceline))
     (file,) = frozen_files(run)
     shutil.move(file, paceline.folder)
-    assert file.name in paceline("export", run.path, "--as", "model", "-o", paceline.folder / "x.pt", status=1).stderr
+    assert file.name in paceline("export", run.path, "--as", "model", "-o", paceline.folder / "x.pt", status=2).stderr
     paceline("resume", run.path, "--set", "training.steps=8")
     assert frozen_files(run) == [file]

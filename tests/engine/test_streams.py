@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from paceline.rank.workload.streams import Stream
-from support.command_line import cpu_ranks
+from support.command_line import cpu_ranks, wait_for
 from support.projects import streams
 from support.python_runs import workload_file
 
@@ -93,13 +93,14 @@ def test_a_resume_on_other_ranks_goes_on_at_its_place(paceline, policy):
 @pytest.mark.fresh_ranks
 @pytest.mark.parametrize("policy", POLICIES)
 def test_no_sample_is_lost_with_a_rank_that_dies_and_comes_back(paceline, policy):
-    config = {"samples": 3001, "growth": 7, "pause": 0.015}
-    run = paceline.start(stream_file(paceline, "Counting", config, ddp={"policy": policy}, epochs=4), step=60)
+    config = {"samples": 3001, "growth": 7, "pause": 0.05, "hurry": str(paceline.folder / "hurry")}
+    run = paceline.start(stream_file(paceline, "Counting", config, ddp={"policy": policy}, epochs=4), step=20)
     os.kill(run.status()["ranks"][1]["pid"], signal.SIGKILL)
+    wait_for(lambda: run.events("regrouped", rank=1))
+    (paceline.folder / "hurry").touch()
     paceline("watch", run.path)
     status = run.status()
     assert (status["state"], status["attempt"], status["ranks"][1]["restarts"]) == ("finished", 1, 1)
-    assert len(run.events("regrouped", rank=1)) >= 1
     counts = run.weights()["counts"]
     # The weights have every sample, and the run has counted no more than there are.
     assert counts.min() > 0
@@ -121,8 +122,8 @@ def test_a_short_stream_of_unknown_length_gets_a_prediction(paceline):
     settings = stream_file(paceline, "Counting", {"samples": 40, "pause": 0.001}, 2)
     settings["workload"]["runtime"]["workload_factory"] = "streams:Batches"
     del settings["training"]["global_batch_size"]
-    output = paceline("check", paceline.write(settings)).stdout
-    assert "samples/s" in output
+    output = paceline("check", paceline.write(settings)[0]).stdout
+    assert "cadence" in output
     assert "nan" not in output
 
 
@@ -179,4 +180,4 @@ def test_a_method_that_the_workload_calls_itself_is_no_sampler(paceline):
 )
 def test_a_stream_that_cannot_be_trained_rightly_is_refused(paceline, name, training, expected):
     run = paceline.train(stream_file(paceline, name, {"samples": 20}, 2, **training), status=1)
-    assert expected in run.status()["failure"]["message"]
+    assert expected in run.status()["incidents"][-1]["message"]

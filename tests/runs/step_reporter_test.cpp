@@ -31,8 +31,8 @@ class StepReporterTest : public QObject {
 
     // These are places in the figures that StepReporter all-gathers.
     static constexpr size_t wantsStopFigure = 0;
-    static constexpr size_t firstBlockedSecondsFigure = 5;
-    static constexpr size_t firstLossFigure = 6;
+    static constexpr size_t firstBlockedSecondsFigure = 7;
+    static constexpr size_t firstLossFigure = 8;
 
     QTemporaryDir folder_;
     int stallsBeforeDrain_ = 0;

@@ -5,16 +5,21 @@ import random
 import time
 
 import torch
-import workloads
 from torch import nn
 
 import paceline
+
+if __package__:  # A test imports it to train in one process.
+    from . import workloads
+else:
+    import workloads
 
 
 class Scripted(workloads.Plain):
     """Its val_loss is taken from the config's list, which has a value for every second step."""
 
     def evaluate(self, model, batch):
+        model(batch[0])
         step = paceline.current_step()
         if step == self.config.get("finish_in_validation"):
             paceline.finish_run("good enough")

@@ -53,7 +53,8 @@ class Counting:
 
     def loss(self, model, batch):
         if model.training:
-            time.sleep(self.config.get("pause", 0) * (1 + int(os.environ.get("RANK", 0))))
+            if not os.path.exists(self.config.get("hurry", "")):
+                time.sleep(self.config.get("pause", 0) * (1 + int(os.environ.get("RANK", 0))))
             with open(f"trained-{os.environ.get('RANK')}", "a") as file:
                 print(*batch.tolist(), file=file)
         counted = model["counts"][batch].mean()
