@@ -81,7 +81,7 @@ struct RequestedBatch {
 class PythonWorkload : public Workload, Partitionable {
 public:
     PythonWorkload(RankSpec& spec, py::object adapter)
-        : spec_(spec), adapter_(std::move(adapter)), data_(toDataOutline(adapter_.attr("outline_data")())),
+        : spec_(spec), adapter_(std::move(adapter)), data_(toDataOutline(adapter_.attr("data").attr("outline")())),
           logsSamples_(call<bool>("logs_samples")) {
         if (!spec.isModelParallel()) {
             collectParameters();
@@ -128,8 +128,8 @@ public:
     [[nodiscard]] bool isStream() const override { return data_.isStream; }
     std::optional<int64_t> readAhead(const Slice& places, const std::function<void()>& showProgress) override {
         return withPython([&] {
-            return adapter_.attr("read_ahead")(places.epoch, places.first, places.count, py::cpp_function(showProgress))
-                .cast<std::optional<int64_t>>();
+            return callData<std::optional<int64_t>>("read_ahead", places.epoch, places.first, places.count,
+                                                    py::cpp_function(showProgress));
         });
     }
     [[nodiscard]] int64_t readAheadLimit() const override { return data_.readAheadLimit; }
@@ -138,13 +138,13 @@ public:
             return {};
         }
         if (split == Split::Validation) {
-            return call<Lengths>("validation_lengths", places.first, places.count);
+            return callData<Lengths>("validation_lengths", places.first, places.count);
         }
-        return call<Lengths>("training_lengths", sampleOrder_.sampleIndices({places}), places.epoch);
+        return callData<Lengths>("training_lengths", sampleOrder_.sampleIndices({places}), places.epoch);
     }
-    [[nodiscard]] std::string describeSamples() const override { return call<std::string>("describe_samples"); }
+    [[nodiscard]] std::string describeSamples() const override { return callData<std::string>("describe_samples"); }
     void checkSamples(const std::string& description, int rank) const override {
-        call("check_samples", description, rank);
+        callData("check_samples", description, rank);
     }
 
     void setCurrentStep(int64_t step) override { call("set_current_step", step); }
@@ -268,6 +268,12 @@ private:
         return withPython([&] { return adapter_.attr(method)(arguments...).template cast<Result>(); });
     }
 
+    /// The same for a method of the adapter's DataAdapter.
+    template <typename Result = void, typename... Arguments>
+    Result callData(const char* method, const Arguments&... arguments) const {
+        return withPython([&] { return adapter_.attr("data").attr(method)(arguments...).template cast<Result>(); });
+    }
+
     /// Calls a method of the adapter that returns a loss, its weight or None, and metrics.
     template <typename... Arguments>
     ForwardResult callForLoss(const char* method, const Arguments&... arguments) const {
@@ -317,7 +323,7 @@ private:
 
     /// The longest samples come first, so that a device runs out of memory before any gradient has been sent.
     BatchByLength sortAndCutByLength(std::vector<int64_t>& indices, int64_t epoch) const {
-        auto lengths = call<Lengths>("training_lengths", indices, epoch);
+        auto lengths = callData<Lengths>("training_lengths", indices, epoch);
         const std::vector<int64_t> unsorted = indices;
         std::ranges::transform(longestFirst(lengths), indices.begin(), [&](size_t place) { return unsorted[place]; });
         std::ranges::sort(lengths, std::greater());

@@ -13,7 +13,7 @@ import json
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, Dict, NamedTuple, Tuple
+from typing import Any, Dict, Tuple
 
 import torch
 
@@ -27,11 +27,11 @@ from paceline.rank.workload import (
     model_changes,
     notes,
     rollback,
-    sample_check,
     saved_state,
     torch_optimizer,
 )
 from paceline.rank.workload.config import changed_entries, read_workload_config
+from paceline.rank.workload.data_adapter import DataAdapter
 from paceline.rank.workload.factory import WorkloadFactory, factory_for, one_rank_first
 from paceline.rank.workload.loader import Loader
 from paceline.rank.workload.randomness import get_random_state, preserve_random_state, seed_everything, set_random_state
@@ -49,18 +49,6 @@ ForwardResult = Tuple[Any, Any, Dict[str, Any]]
 SavedExtraState = Tuple[memoryview, Dict[str, Any]]
 
 open_loaders: list[Loader] = []  # The rank's entry point closes them before it exits.
-
-
-class DataOutline(NamedTuple):
-    """What the engine must know about the data. It reads the members by name."""
-
-    train_samples: int  # Of a stream, it is only what its __len__ says, or 0.
-    validation_samples: int
-    is_stream: bool  # An iterable dataset or a sampler gives the order of the training samples.
-    read_ahead_limit: int
-    has_lengths: bool
-    batches_per_step: int | None  # It is set only with a batch sampler.
-    batches_ahead: int  # How many batches the engine should request before it needs them.
 
 
 def detach_if_needed(tensor: Any) -> Any:
@@ -103,7 +91,7 @@ class WorkloadAdapter:
 
     def build(self, factory: WorkloadFactory) -> None:
         """Builds the workload, its datasets and its model. The model stays where model() has put it."""
-        with one_rank_first(self.launch["file"]):
+        with one_rank_first(self.launch["file"]) if factory.may_write_caches() else contextlib.nullcontext():
             self.workload = factory.build_workload()
             self.hooks = checks.find_hooks(self.workload)
             unsupported = self.drop_unsupported_hooks()
@@ -111,7 +99,7 @@ class WorkloadAdapter:
             self.loader = Loader(factory, self.workload, self.splits, self.training["loader_workers"], self.device)
         open_loaders.append(self.loader)
         self.workload_config = read_workload_config(self.launch["settings"])  # Hot patches change it.
-        self.initial_config = repr(self.workload_config)
+        self.data = DataAdapter(self.launch, self.splits, self.loader.batches_ahead)
         self.notes = checks.check_methods(self.workload, self.splits.datasets["train"])  # Warnings for the user.
         if "sample_lengths" in self.hooks and not self.splits.lengths:
             text = "sample_lengths() has no effect with an iterable dataset or a batch sampler."
@@ -239,71 +227,7 @@ class WorkloadAdapter:
         if self.optimizer:
             self.optimizer.adopt_groups(groups, len(self.optimizer.initial_groups))
 
-    # Data
-
-    def outline_data(self) -> DataOutline:
-        return DataOutline(
-            train_samples=self.splits.sizes["train"],
-            validation_samples=self.splits.sizes["validation"],
-            is_stream="train" in self.splits.streams,
-            read_ahead_limit=self.splits.read_ahead_limit,
-            has_lengths=bool(self.splits.lengths),
-            batches_per_step=self.batches_per_step() if "batch_sampler" in self.hooks else None,
-            batches_ahead=self.loader.batches_ahead,
-        )
-
-    def batches_per_step(self) -> int:
-        """Returns one batch of the sampler for each accumulation chunk of each replica that the run began with."""
-        if "batch_size" not in self.training:
-            text = "batch_sampler() decides the batches, so training.global_batch_size can't apply. Remove that."
-            raise Failure("bad_sampler", text)
-        batches = (
-            max(1, self.layout["global_batch"] // self.training["batch_size"]) * self.training["grad_accumulation"]
-        )
-        text = "Each step trains %1 batches of batch_sampler(). Counts and rates of samples are those of its batches."
-        self.notes.append(Failure("data_note", text, batches))
-        return batches
-
-    def read_ahead(self, epoch: int, first: int, count: int, show_progress: Callable[[], None]) -> int | None:
-        stream = self.splits.streams["train"]
-        stream.read(epoch, first, first + count, show_progress)
-        return stream.length
-
-    def training_lengths(self, places: list[int], epoch: int) -> Any:
-        return self.splits.lengths["train"][self.splits.samples_at("train", places, epoch).indices].tolist()
-
-    def validation_lengths(self, first: int, count: int) -> Any:
-        return self.splits.lengths["validation"][first : first + count].tolist()
-
-    def describe_samples(self) -> str:
-        return sample_check.to_json(self.splits.fingerprints)
-
-    def check_samples(self, description: str, rank: int) -> None:
-        """Raises a Failure if this rank's datasets differ from those that `rank` has described."""
-        if difference := self.splits.find_difference(sample_check.from_json(description)):
-            text = (
-                "%1 is %2 on this rank, but %3 on rank %4. dataset() must give the same on every rank: sort what you "
-                "list, and don't shard it yourself. If a host has a data_root, compare its files."
-            )
-            raise Failure("data_differs", text, difference.path, difference.here, difference.there, rank)
-
-    def check_saved_samples(self, saved_description: str, saved_config: str) -> None:
-        """Raises a Failure if the datasets differ from a checkpoint's. With new code or a new config, it only warns."""
-        start = self.launch.get("start")
-        if start and start.get("accepts_changed_data"):
-            return
-        difference = self.splits.find_difference(sample_check.from_json(saved_description))
-        if not difference:
-            return
-        if (start and start.get("has_changed_code")) or saved_config != self.initial_config:
-            text = "With the new code or settings, %1 is %2. It was %3 when the checkpoint was saved."
-            self.notes.append(Failure("data_changed", text, difference.path, difference.here, difference.there))
-            return
-        text = (
-            "%1 is now %2, but was %3 when the checkpoint was saved. Put the data back, or resume with "
-            "--accept-changed-data."
-        )
-        raise Failure("data_changed", text, difference.path, difference.here, difference.there)
+    # Batches
 
     def request_batch(self, places: list[int], chunk_sizes: list[int], epoch: int) -> None:
         """Asks for a training batch, which is loaded as separate accumulation chunks or micro-batches."""
@@ -464,7 +388,7 @@ class WorkloadAdapter:
             "random": get_random_state(),
             "extra_state": self.non_tensor_state(),
             "model_changes": self.model_changes.state_dict(),
-            "data": {"samples": self.describe_samples(), "config": self.initial_config},
+            "data": {"samples": self.data.describe_samples(), "config": self.data.initial_config},
         }
         if with_workload and hasattr(self.workload, "state_dict"):
             state["workload"] = self.workload.state_dict()
@@ -507,7 +431,7 @@ class WorkloadAdapter:
         state = self.unpickle_extra_state(pickle)
         # The checkpoints of older releases may lack "data" and "model_changes".
         if "data" in state and not self.backward_passes:
-            self.check_saved_samples(state["data"]["samples"], state["data"]["config"])
+            self.data.check_saved_samples(state["data"]["samples"], state["data"]["config"])
         if "model_changes" in state:
             self.model_changes.load_state_dict(state["model_changes"])
         paceline._step = step

@@ -35,6 +35,10 @@ class WorkloadFactory:
         """Compares by repr(), because == finds a NaN in the config unequal to itself."""
         return repr(self) == repr(other)
 
+    def may_write_caches(self) -> bool:
+        """The bundled workload writes none, except that `transformers` copies a model's own code into one."""
+        return self.target != FINE_TUNE_TARGET or bool(self.config["settings"]["trust_remote_code"])
+
     def import_target(self) -> Any:
         """Returns the user's class or function that makes the workload."""
         module_name, _, attribute = self.target.partition(":")

@@ -1,4 +1,4 @@
-"""What a workload that comes with Paceline has to tell the user, until the adapter passes it on to the engine."""
+"""What Paceline's own code in a rank has to tell the user, until the adapter passes it on to the engine."""
 
 from __future__ import annotations
 

@@ -152,7 +152,16 @@ class PipelineAdapter(WorkloadAdapter):
         open_loaders.pop().close()
         self.carried_value = None
         self.modes_before_evaluation = []
-        del self.workload, self.hooks, self.splits, self.loader, self.model, self.model_changes, self.validation
+        del (
+            self.workload,
+            self.hooks,
+            self.splits,
+            self.data,
+            self.loader,
+            self.model,
+            self.model_changes,
+            self.validation,
+        )
         gc.collect()
         self.build(factory)
         for segment, names in zip(self.segments, child_names):

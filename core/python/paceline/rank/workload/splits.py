@@ -41,8 +41,8 @@ def stated_length(items: Any) -> int:
 def set_epoch(items: Any, epoch: int) -> None:
     """Tells a sampler or a dataset its epoch, as a training loop does. A BatchSampler keeps its sampler inside."""
     for owner in (items, getattr(items, "sampler", None)):
-        if callable(getattr(owner, "set_epoch", None)):
-            owner.set_epoch(epoch)
+        if callable(method := getattr(owner, "set_epoch", None)):
+            method(epoch)
             return
 
 
