@@ -347,6 +347,13 @@
     </message>
 </context>
 <context>
+    <name>answers_changed</name>
+    <message>
+        <source>The chat template leaves out a part of an answer, such as its reasoning or a tool call, in %1 of %2 records. The first is %3. To train on that part, set workload.fine_tune.chat_template.</source>
+        <translation>Das Chat-Template lässt in %1 von %2 Einträgen einen Teil einer Antwort weg, etwa ihr Reasoning oder einen Tool-Aufruf. Der erste ist %3. Um auch auf diesem Teil zu trainieren, setzen Sie workload.fine_tune.chat_template.</translation>
+    </message>
+</context>
+<context>
     <name>artifact_damaged</name>
     <message>
         <source>%1 is damaged or missing.</source>
@@ -355,6 +362,13 @@
     <message>
         <source>A tensor lies outside its file.</source>
         <translation>Ein Tensor liegt außerhalb seiner Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>asking_hub</name>
+    <message>
+        <source>Asking the Hugging Face Hub for %1</source>
+        <translation>%1 wird beim Hugging Face Hub angefragt</translation>
     </message>
 </context>
 <context>
@@ -411,25 +425,59 @@
     </message>
 </context>
 <context>
-    <name>bad_checkpoint</name>
+    <name>bad_chat_template</name>
     <message>
-        <source>--checkpoint chooses weights, so it goes with --as model.</source>
-        <translation>--checkpoint wählt Gewichte aus und gehört daher zu --as model.</translation>
+        <source>The chat template doesn&apos;t write the assistant&apos;s answer. Set workload.fine_tune.chat_template.</source>
+        <translation>Das Chat-Template gibt die Antwort des Assistenten nicht aus. Setzen Sie workload.fine_tune.chat_template.</translation>
     </message>
+    <message>
+        <source>The chat template fails on a plain chat: %1. Set workload.fine_tune.chat_template.</source>
+        <translation>Das Chat-Template schlägt bei einem einfachen Chat fehl: %1. Setzen Sie workload.fine_tune.chat_template.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_checkpoint</name>
     <message>
         <source>--checkpoint takes best, last or a step, not &apos;%1&apos;.</source>
         <translation>--checkpoint erwartet best, last oder einen Schritt, nicht „%1“.</translation>
+    </message>
+    <message>
+        <source>--checkpoint chooses weights, so it goes with --as model or --as hf.</source>
+        <translation>--checkpoint wählt Gewichte aus und gehört daher zu --as model oder --as hf.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_data</name>
+    <message>
+        <source>%1 is one JSON value of more than %2 MiB. Save it as JSONL, with a record on each line.</source>
+        <translation>%1 ist ein einziger JSON-Wert von mehr als %2 MiB. Speichern Sie die Datei als JSONL, mit einem Eintrag pro Zeile.</translation>
+    </message>
+    <message>
+        <source>%1 can&apos;t be read: %2. Check that the file is whole, and of the kind that its name says.</source>
+        <translation>%1 kann nicht gelesen werden: %2. Prüfen Sie, ob die Datei vollständig ist und das Format hat, das ihr Name angibt.</translation>
     </message>
 </context>
 <context>
     <name>bad_dataset</name>
     <message>
-        <source>dataset(&apos;%1&apos;) returned %2. It needs __len__ and __getitem__: ranks share one order of samples, and resume at a place in it, which an iterable dataset doesn&apos;t allow.</source>
-        <translation>dataset(&apos;%1&apos;) gab %2 zurück. Nötig sind __len__ und __getitem__: Die Ränge teilen sich eine Reihenfolge der Samples und setzen an einer Stelle darin fort, was ein iterierbarer Datensatz nicht erlaubt.</translation>
-    </message>
-    <message>
         <source>dataset(&apos;train&apos;) has no samples. Check where it looks for its files.</source>
         <translation>dataset(&apos;train&apos;) enthält keine Samples. Prüfen Sie, wo es seine Dateien sucht.</translation>
+    </message>
+    <message>
+        <source>training.batches_per_epoch can&apos;t cut an iterable dataset or a sampler short. Use training.steps, eval_every_steps and checkpoint_every_steps.</source>
+        <translation>training.batches_per_epoch kann einen iterierbaren Datensatz oder einen Sampler nicht abkürzen. Verwenden Sie training.steps, eval_every_steps und checkpoint_every_steps.</translation>
+    </message>
+    <message>
+        <source>dataset(&apos;%1&apos;) returned %2. It must return a dataset: with __len__ and __getitem__, or with __iter__.</source>
+        <translation>dataset(&apos;%1&apos;) gab %2 zurück. Es muss einen Datensatz zurückgeben: mit __len__ und __getitem__ oder mit __iter__.</translation>
+    </message>
+    <message>
+        <source>The training data has no samples. Check where it looks for its files.</source>
+        <translation>Die Trainingsdaten enthalten keine Samples. Prüfen Sie, wo ihre Dateien gesucht werden.</translation>
+    </message>
+    <message>
+        <source>dataset(&apos;validation&apos;) is iterable, and has over %1 samples. End it sooner, as with islice().</source>
+        <translation>dataset(&apos;validation&apos;) ist iterierbar und hat über %1 Samples. Beenden Sie es früher, etwa mit islice().</translation>
     </message>
 </context>
 <context>
@@ -437,6 +485,17 @@
     <message>
         <source>&apos;%1&apos; is not a device. Use cuda:N, cpu, cpu:N or cpu:N-M; or auto in place of the list.</source>
         <translation>„%1“ ist kein Gerät. Verwenden Sie cuda:N, cpu, cpu:N oder cpu:N-M, oder auto statt der Liste.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_export</name>
+    <message>
+        <source>export() made the symbolic link %1, which leads to no file. Have it copy the files instead.</source>
+        <translation>export() hat den symbolischen Link %1 angelegt, der zu keiner Datei führt. Lassen Sie die Methode die Dateien stattdessen kopieren.</translation>
+    </message>
+    <message>
+        <source>export() wrote no file into the folder that it was given. Have it write there.</source>
+        <translation>export() hat keine Datei in den übergebenen Ordner geschrieben. Lassen Sie die Methode dorthin schreiben.</translation>
     </message>
 </context>
 <context>
@@ -465,6 +524,21 @@
     </message>
 </context>
 <context>
+    <name>bad_labels</name>
+    <message>
+        <source>With %1 there are more than %2 classes. Check workload.fine_tune.label_column.</source>
+        <translation>Mit %1 gibt es mehr als %2 Klassen. Prüfen Sie workload.fine_tune.label_column.</translation>
+    </message>
+    <message>
+        <source>%1 has a number as its label, but %2 has a text. Use one kind of label in all records.</source>
+        <translation>%1 hat eine Zahl als Label, %2 aber einen Text. Verwenden Sie in allen Einträgen dieselbe Art von Label.</translation>
+    </message>
+    <message>
+        <source>Every record has the label %1. Classification needs two classes; otherwise set task to causal_lm.</source>
+        <translation>Jeder Eintrag hat das Label %1. Eine Klassifikation braucht zwei Klassen; setzen Sie andernfalls task auf causal_lm.</translation>
+    </message>
+</context>
+<context>
     <name>bad_loss</name>
     <message>
         <source>loss() must return the batch&apos;s mean as a tensor of one value, or that and a dict of numbers; not %1.</source>
@@ -487,6 +561,14 @@
     <message>
         <source>&lt;&lt; merges mappings only. Give it the alias of one.</source>
         <translation>&lt;&lt; führt nur Mappings zusammen. Geben Sie den Alias eines Mappings an.</translation>
+    </message>
+    <message>
+        <source>--merge is for the adapter of workload.fine_tune. The export() of your own workload decides by itself what it writes, so leave --merge out.</source>
+        <translation>--merge gilt für den Adapter von workload.fine_tune. Das export() Ihres eigenen Workloads entscheidet selbst, was es schreibt; lassen Sie --merge daher weg.</translation>
+    </message>
+    <message>
+        <source>The run trained all weights, so there was no adapter to merge.</source>
+        <translation>Der Lauf hat alle Gewichte trainiert, daher gab es keinen Adapter zum Zusammenführen.</translation>
     </message>
 </context>
 <context>
@@ -516,10 +598,40 @@
     </message>
 </context>
 <context>
+    <name>bad_model</name>
+    <message>
+        <source>%1 doesn&apos;t support gradient checkpointing. Turn workload.fine_tune.gradient_checkpointing off.</source>
+        <translation>%1 unterstützt kein Gradient Checkpointing. Schalten Sie workload.fine_tune.gradient_checkpointing aus.</translation>
+    </message>
+    <message>
+        <source>%1 has no tokeniser. Save one into its folder with save_pretrained.</source>
+        <translation>%1 hat keinen Tokenizer. Speichern Sie mit save_pretrained einen in den Ordner des Modells.</translation>
+    </message>
+    <message>
+        <source>The tokeniser of %1 has no eos_token, so the model can&apos;t learn to stop. Save it with one.</source>
+        <translation>Der Tokenizer von %1 hat kein eos_token, daher kann das Modell nicht lernen aufzuhören. Speichern Sie ihn mit einem solchen Token.</translation>
+    </message>
+    <message>
+        <source>The tokeniser of %1 has no pad_token, and no eos_token to stand in for it. Save it with one.</source>
+        <translation>Der Tokenizer von %1 hat kein pad_token und auch kein eos_token als Ersatz. Speichern Sie ihn mit einem solchen Token.</translation>
+    </message>
+    <message>
+        <source>transformers %1 can&apos;t load %2. Check that its files are whole, and that this version knows it. %3</source>
+        <translation>transformers %1 kann %2 nicht laden. Prüfen Sie, ob die Dateien des Modells vollständig sind und ob diese Version es kennt. %3</translation>
+    </message>
+</context>
+<context>
     <name>bad_module</name>
     <message>
         <source>%1 cannot be imported. Its name must be of letters, digits and underscores, and end in .py.</source>
         <translation>%1 lässt sich nicht importieren. Der Name muss aus Buchstaben, Ziffern und Unterstrichen bestehen und auf .py enden.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_option</name>
+    <message>
+        <source>%1 goes only with --as hf.</source>
+        <translation>%1 ist nur mit --as hf möglich.</translation>
     </message>
 </context>
 <context>
@@ -548,6 +660,101 @@
     </message>
 </context>
 <context>
+    <name>bad_record</name>
+    <message>
+        <source>%1: the chat template rewrites the turn before an answer once that answer follows, so there is no telling where the answer begins. Set workload.fine_tune.chat_template.</source>
+        <translation>%1: Das Chat-Template schreibt den Beitrag vor einer Antwort um, sobald diese folgt. Daher lässt sich nicht erkennen, wo die Antwort beginnt. Setzen Sie workload.fine_tune.chat_template.</translation>
+    </message>
+    <message>
+        <source>%1: the chat template fails on this record: %2. Correct the record, or use another chat_template.</source>
+        <translation>%1: Das Chat-Template schlägt bei diesem Eintrag fehl: %2. Korrigieren Sie den Eintrag oder verwenden Sie ein anderes chat_template.</translation>
+    </message>
+    <message>
+        <source>Only one of %1 and %2 has a label. Give all files the same columns, or move one out of the folder.</source>
+        <translation>Von %1 und %2 hat nur einer ein Label. Geben Sie allen Dateien dieselben Spalten oder verschieben Sie eine aus dem Ordner.</translation>
+    </message>
+    <message>
+        <source>%1 has no value for %2. Fill it in, or remove the record.</source>
+        <translation>%1 hat keinen Wert für %2. Ergänzen Sie ihn oder entfernen Sie den Eintrag.</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be a text, but is %3. Write it as a text.</source>
+        <translation>%1: %2 muss ein Text sein, ist aber %3. Schreiben Sie den Wert als Text.</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be a list, but is %3. Write it as JSON.</source>
+        <translation>%1: %2 muss eine Liste sein, ist aber %3. Schreiben Sie den Wert als JSON.</translation>
+    </message>
+    <message>
+        <source>%1 has %2, which is half of a character. Remove it.</source>
+        <translation>%1 enthält %2, was nur die Hälfte eines Zeichens ist. Entfernen Sie es.</translation>
+    </message>
+    <message>
+        <source>%1 has more than %2 messages. Divide it into several records.</source>
+        <translation>%1 hat mehr als %2 Nachrichten. Teilen Sie den Eintrag in mehrere auf.</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be a message with a role, but is %3. Write it as {&quot;role&quot;: &quot;user&quot;, &quot;content&quot;: &quot;Hi&quot;}.</source>
+        <translation>%1: %2 muss eine Nachricht mit einer Rolle sein, ist aber %3. Schreiben Sie sie als {&quot;role&quot;: &quot;user&quot;, &quot;content&quot;: &quot;Hi&quot;}.</translation>
+    </message>
+    <message>
+        <source>%1: %2 has the unknown role %3. Use system, user, assistant or tool.</source>
+        <translation>%1: %2 hat die unbekannte Rolle %3. Verwenden Sie system, user, assistant oder tool.</translation>
+    </message>
+    <message>
+        <source>%1: %2 has no content. Fill it in, or remove the message.</source>
+        <translation>%1: %2 hat keinen Inhalt. Ergänzen Sie ihn oder entfernen Sie die Nachricht.</translation>
+    </message>
+    <message>
+        <source>%1: %2 has a part that is no text. Only text can be trained.</source>
+        <translation>%1: %2 hat einen Teil, der kein Text ist. Trainiert werden kann nur auf Text.</translation>
+    </message>
+    <message>
+        <source>%1 has no answer of the assistant to train on. Add one after the user&apos;s turn, or remove the record.</source>
+        <translation>%1 hat keine Antwort des Assistenten, auf der trainiert werden kann. Fügen Sie nach dem Beitrag des Nutzers eine hinzu oder entfernen Sie den Eintrag.</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be one class, as a text or a whole number, but is %3. Correct or remove the record.</source>
+        <translation>%1: %2 muss eine einzelne Klasse sein, als Text oder ganze Zahl, ist aber %3. Korrigieren oder entfernen Sie den Eintrag.</translation>
+    </message>
+    <message>
+        <source>%1: history must list pairs of a question and its answer, but has %2. Correct it.</source>
+        <translation>%1: history muss Paare aus Frage und Antwort auflisten, enthält aber %2. Korrigieren Sie das.</translation>
+    </message>
+    <message>
+        <source>%1 is nested more than %2 levels deep. Flatten it.</source>
+        <translation>%1 ist mehr als %2 Ebenen tief verschachtelt. Verringern Sie die Verschachtelung.</translation>
+    </message>
+    <message>
+        <source>%1 is not valid JSON (%2). Correct or remove that record.</source>
+        <translation>%1 ist kein gültiges JSON (%2). Korrigieren oder entfernen Sie diesen Eintrag.</translation>
+    </message>
+    <message>
+        <source>%1 is longer than %2 MiB. Divide it into several records.</source>
+        <translation>%1 ist größer als %2 MiB. Teilen Sie den Eintrag in mehrere auf.</translation>
+    </message>
+    <message>
+        <source>%1 is not a JSON object. Write each record as one, such as {&quot;text&quot;: &quot;Hi&quot;}.</source>
+        <translation>%1 ist kein JSON-Objekt. Schreiben Sie jeden Eintrag als Objekt, etwa {&quot;text&quot;: &quot;Hi&quot;}.</translation>
+    </message>
+    <message>
+        <source>%1 has %2 cells, but the header has %3. The first line must name the columns, and a cell that holds the delimiter or a line break must be in quotes.</source>
+        <translation>%1 hat %2 Zellen, die Kopfzeile aber %3. Die erste Zeile muss die Spalten benennen, und eine Zelle mit dem Trennzeichen oder einem Zeilenumbruch muss in Anführungszeichen stehen.</translation>
+    </message>
+    <message>
+        <source>%1 names two columns %2. Rename one of them.</source>
+        <translation>%1 hat zwei Spalten namens %2. Benennen Sie eine davon um.</translation>
+    </message>
+    <message>
+        <source>%1 is not UTF-8 text, or has a NUL byte. Save the file as UTF-8; in Excel, that is CSV UTF-8.</source>
+        <translation>%1 ist kein UTF-8-Text oder enthält ein NUL-Byte. Speichern Sie die Datei als UTF-8; in Excel heißt das CSV UTF-8.</translation>
+    </message>
+    <message>
+        <source>%1 is not valid CSV (%2). Put the whole cell in quotes, and double each quote inside it.</source>
+        <translation>%1 ist kein gültiges CSV (%2). Setzen Sie die ganze Zelle in Anführungszeichen und verdoppeln Sie jedes Anführungszeichen darin.</translation>
+    </message>
+</context>
+<context>
     <name>bad_requirement</name>
     <message>
         <source>Must be a package&apos;s name, perhaps with versions, such as timm&gt;=1.0; not &apos;%1&apos;.</source>
@@ -559,6 +766,29 @@
     <message>
         <source>The name also names files. Use up to 64 letters, digits, dots, dashes and underscores, and begin with a letter or digit.</source>
         <translation>Der Name wird auch für Dateien verwendet. Erlaubt sind bis zu 64 Buchstaben, Ziffern, Punkte, Binde- und Unterstriche, mit einem Buchstaben oder einer Ziffer am Anfang.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_sampler</name>
+    <message>
+        <source>batch_sampler() decides the batches, so training.global_batch_size can&apos;t apply. Remove that.</source>
+        <translation>batch_sampler() bestimmt die Batches, daher kann training.global_batch_size nicht gelten. Entfernen Sie diese Einstellung.</translation>
+    </message>
+    <message>
+        <source>A divided model needs micro-batches of a fixed size, so it can&apos;t use batch_sampler(). Use sampler().</source>
+        <translation>Ein aufgeteiltes Modell braucht Micro-Batches fester Größe und kann batch_sampler() daher nicht nutzen. Verwenden Sie sampler().</translation>
+    </message>
+    <message>
+        <source>%1() needs a map-style dataset(&apos;train&apos;), and must be the workload&apos;s only sampler. Remove it.</source>
+        <translation>%1() braucht ein dataset(&apos;train&apos;) im Map-Stil und muss der einzige Sampler des Workloads sein. Entfernen Sie die Methode.</translation>
+    </message>
+    <message>
+        <source>%1() must return an iterable, not %2.</source>
+        <translation>%1() muss ein Iterable zurückgeben, nicht %2.</translation>
+    </message>
+    <message>
+        <source>%1() gave %2. A sampler gives indices below %3, and a batch sampler lists of them.</source>
+        <translation>%1() lieferte %2. Ein Sampler liefert Indizes unter %3, ein Batch-Sampler Listen solcher Indizes.</translation>
     </message>
 </context>
 <context>
@@ -630,6 +860,17 @@
     </message>
 </context>
 <context>
+    <name>bad_target_modules</name>
+    <message>
+        <source>The model has no module %1. In workload.fine_tune.target_modules, choose from: %2.</source>
+        <translation>Das Modell hat kein Modul %1. Wählen Sie in workload.fine_tune.target_modules aus diesen: %2.</translation>
+    </message>
+    <message>
+        <source>peft can&apos;t add LoRA to these modules. Name linear layers in workload.fine_tune.target_modules. %1</source>
+        <translation>peft kann diesen Modulen kein LoRA hinzufügen. Nennen Sie in workload.fine_tune.target_modules lineare Schichten. %1</translation>
+    </message>
+</context>
+<context>
     <name>bad_value</name>
     <message>
         <source>--as takes hot, warm or cold, not &apos;%1&apos;.</source>
@@ -650,6 +891,10 @@
     <message>
         <source>Must list hot, warm or cold, not &apos;%1&apos;.</source>
         <translation>Muss hot, warm oder cold auflisten, nicht „%1“.</translation>
+    </message>
+    <message>
+        <source>Must be below 1 for the plateau schedule.</source>
+        <translation>Muss beim Schedule plateau unter 1 liegen.</translation>
     </message>
 </context>
 <context>
@@ -697,16 +942,20 @@
         <translation>Der Optimierer hat einen Parameter, den die Ränge nicht mitteln würden. Nehmen Sie ihn ins Modell auf.</translation>
     </message>
     <message>
-        <source>A scheduler is stepped without a metric, so ReduceLROnPlateau can&apos;t work. Patch training.lr instead.</source>
-        <translation>Ein Scheduler wird ohne Metrik aufgerufen, daher funktioniert ReduceLROnPlateau nicht. Ändern Sie stattdessen training.lr per Patch.</translation>
-    </message>
-    <message>
         <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
         <translation>Was %1 zurückgibt, braucht die Methoden model, dataset und loss. Nicht vorhanden: %2.</translation>
     </message>
     <message>
         <source>evaluate_split() scores what evaluate() returns. Add that method too.</source>
         <translation>evaluate_split() bewertet, was evaluate() zurückgibt. Fügen Sie auch diese Methode hinzu.</translation>
+    </message>
+    <message>
+        <source>sample_lengths() must give one whole number for each of the %1 samples of dataset(&apos;%2&apos;).</source>
+        <translation>sample_lengths() muss für jedes der %1 Samples von dataset(&apos;%2&apos;) eine ganze Zahl liefern.</translation>
+    </message>
+    <message>
+        <source>ReduceLROnPlateau has the mode %1, but is given training.best_metric, which is %2. Name the metric that it should follow there.</source>
+        <translation>ReduceLROnPlateau hat den Modus %1, erhält aber training.best_metric, also %2. Nennen Sie dort die Metrik, der es folgen soll.</translation>
     </message>
 </context>
 <context>
@@ -918,6 +1167,30 @@
         <source>This can&apos;t be written to standard output. Give a file&apos;s name.</source>
         <translation>Dies lässt sich nicht auf die Standardausgabe schreiben. Geben Sie einen Dateinamen an.</translation>
     </message>
+    <message>
+        <source>The export has a file with the name %1, which can&apos;t be used.</source>
+        <translation>Der Export enthält eine Datei mit dem Namen %1, der sich nicht verwenden lässt.</translation>
+    </message>
+    <message>
+        <source>%1 is a file, but this export writes a folder. Choose another name.</source>
+        <translation>%1 ist eine Datei, dieser Export schreibt aber einen Ordner. Wählen Sie einen anderen Namen.</translation>
+    </message>
+    <message>
+        <source>You may not write to %1. Choose another folder.</source>
+        <translation>Sie haben keine Schreibrechte für %1. Wählen Sie einen anderen Ordner.</translation>
+    </message>
+    <message>
+        <source>Cannot write %1: %2</source>
+        <translation>%1 kann nicht geschrieben werden: %2</translation>
+    </message>
+    <message>
+        <source>%1 is a folder, but the export has a file of that name. Move it away, or choose a new folder.</source>
+        <translation>%1 ist ein Ordner, der Export enthält aber eine Datei dieses Namens. Verschieben Sie ihn oder wählen Sie einen neuen Ordner.</translation>
+    </message>
+    <message>
+        <source>%1 can&apos;t be stored in %2: %3. Make room there, or set HF_HOME in the host&apos;s env.</source>
+        <translation>%1 kann nicht in %2 gespeichert werden: %3. Schaffen Sie dort Platz oder setzen Sie HF_HOME im env des Hosts.</translation>
+    </message>
 </context>
 <context>
     <name>caught_up</name>
@@ -953,6 +1226,10 @@
     <message>
         <source>The device ran out of memory in step %1. This rank now accumulates its gradient over chunks of at most %2 samples, which gave the same loss in a test. To start that way, set its host&apos;s max_batch_size.</source>
         <translation>In Schritt %1 ging dem Gerät der Speicher aus. Dieser Rang akkumuliert seinen Gradienten nun über Teilstücke von höchstens %2 Beispielen, die in einem Test denselben Verlust ergaben. Um gleich so zu beginnen, setzen Sie max_batch_size seines Hosts.</translation>
+    </message>
+    <message>
+        <source>The device ran out of memory. This rank now accumulates its gradient over chunks of at most %1 tokens, which gives the same result.</source>
+        <translation>Dem Gerät ging der Speicher aus. Dieser Rang akkumuliert seinen Gradienten nun über Teilstücke von höchstens %1 Tokens, was dasselbe Ergebnis liefert.</translation>
     </message>
 </context>
 <context>
@@ -1059,6 +1336,10 @@
     <message>
         <source>%1 changed while it was being copied. Launch again.</source>
         <translation>%1 wurde während des Kopierens geändert. Starten Sie erneut.</translation>
+    </message>
+    <message>
+        <source>%1 changed while it was being copied. Export again.</source>
+        <translation>%1 hat sich während des Kopierens geändert. Exportieren Sie erneut.</translation>
     </message>
 </context>
 <context>
@@ -1256,6 +1537,14 @@
         <source>With the new code or settings, %1 is %2. It was %3 when the checkpoint was saved.</source>
         <translation>Mit dem neuen Code oder den neuen Einstellungen ist %1 gleich %2. Beim Speichern des Checkpoints war es %3.</translation>
     </message>
+    <message>
+        <source>Epoch %1 now has only %2 samples, but the run has trained %3 of it. Put the data back.</source>
+        <translation>Epoche %1 hat jetzt nur %2 Samples, der Lauf hat aber schon auf %3 daraus trainiert. Stellen Sie die Daten wieder her.</translation>
+    </message>
+    <message>
+        <source>The files of %1 have other names or sizes than when the run last trained. What the workload derives from them may not suit the weights.</source>
+        <translation>Die Dateien von %1 haben andere Namen oder Größen als beim letzten Training des Laufs. Was der Workload aus ihnen ableitet, passt womöglich nicht zu den Gewichten.</translation>
+    </message>
 </context>
 <context>
     <name>data_count</name>
@@ -1297,6 +1586,14 @@
     <message>
         <source>%1 is %2 in a loader process, but %3 in its rank. Each process builds the dataset itself, so dataset() must give the same every time. Or set training.loader_workers to 0.</source>
         <translation>%1 ist in einem Ladeprozess %2, in dessen Rang aber %3. Jeder Prozess baut den Datensatz selbst auf, daher muss dataset() jedes Mal dasselbe liefern. Oder setzen Sie training.loader_workers auf 0.</translation>
+    </message>
+    <message>
+        <source>%1 is %2 in one pass, but %3 in the next, so ranks would repeat and skip samples. Make the iterator anew in each call, and draw from the global random generators or from one that you seed.</source>
+        <translation>%1 ist in einem Durchlauf %2, im nächsten aber %3, sodass Ränge Samples wiederholen und überspringen würden. Erzeugen Sie den Iterator bei jedem Aufruf neu, und verwenden Sie die globalen Zufallsgeneratoren oder einen, dessen Seed Sie setzen.</translation>
+    </message>
+    <message>
+        <source>The data now ends after %1 samples, but had more before. It must give the same on every pass.</source>
+        <translation>Die Daten enden jetzt nach %1 Samples, zuvor waren es aber mehr. Sie müssen bei jedem Durchlauf dasselbe liefern.</translation>
     </message>
 </context>
 <context>
@@ -1360,12 +1657,63 @@
         <source>There is no data at %1. Correct the data set&apos;s root, or the host&apos;s data_root.</source>
         <translation>Unter %1 liegen keine Daten. Korrigieren Sie root des Datensatzes oder data_root des Hosts.</translation>
     </message>
+    <message>
+        <source>The records are only on the hosts. To preview them, set workload.dataset.root to a copy on this machine.</source>
+        <translation>Die Einträge liegen nur auf den Hosts. Setzen Sie für eine Vorschau workload.dataset.root auf eine Kopie auf diesem Rechner.</translation>
+    </message>
 </context>
 <context>
     <name>data_not_finite</name>
     <message>
         <source>%1 holds %2. Correct or remove it.</source>
         <translation>%1 enthält %2. Korrigieren oder entfernen Sie den Wert.</translation>
+    </message>
+</context>
+<context>
+    <name>data_note</name>
+    <message>
+        <source>The model learns to tell %1 classes apart: %2.</source>
+        <translation>Das Modell lernt, %1 Klassen zu unterscheiden: %2.</translation>
+    </message>
+    <message>
+        <source>Of %1 records, %2 are trained on. The %3 of %4 are for validation.</source>
+        <translation>Von %1 Einträgen dienen %2 dem Training. Die %3 aus %4 dienen der Validierung.</translation>
+    </message>
+    <message>
+        <source>Test files are not read: %1.</source>
+        <translation>Testdateien werden nicht gelesen: %1.</translation>
+    </message>
+    <message>
+        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
+        <translation>%1 von %2 Einträgen wurden auf %3 Tokens gekürzt. Der erste ist %4.</translation>
+    </message>
+    <message>
+        <source>The chat template writes an answer differently once another turn follows. So %1 of %2 records are each trained as several samples, in which every answer follows its own prompt.</source>
+        <translation>Das Chat-Template schreibt eine Antwort anders, sobald ein weiterer Beitrag folgt. Daher werden %1 von %2 Einträgen jeweils als mehrere Samples trainiert, in denen jede Antwort auf ihren eigenen Prompt folgt.</translation>
+    </message>
+    <message>
+        <source>Each prompt and its completion are joined as they are, without the model&apos;s chat template. To train them as a chat, name the columns instruction and output.</source>
+        <translation>Jeder Prompt und seine Completion werden unverändert aneinandergefügt, ohne das Chat-Template des Modells. Um sie als Chat zu trainieren, nennen Sie die Spalten instruction und output.</translation>
+    </message>
+    <message>
+        <source>Of %1 records, %2 are trained on, and %3 are held out for validation.</source>
+        <translation>Von %1 Einträgen dienen %2 dem Training, und %3 werden zur Validierung zurückgehalten.</translation>
+    </message>
+    <message>
+        <source>No record was cut short: all fit into %1 tokens.</source>
+        <translation>Kein Eintrag wurde gekürzt: Alle passen in %1 Tokens.</translation>
+    </message>
+    <message>
+        <source>Of %1 records, %2 are trained on. There are too few different ones to hold any out for validation.</source>
+        <translation>Von %1 Einträgen dienen %2 dem Training. Es gibt zu wenige verschiedene, um welche zur Validierung zurückzuhalten.</translation>
+    </message>
+    <message>
+        <source>%1 lacks these weights, so they start at random and are trained: %2.</source>
+        <translation>In %1 fehlen diese Gewichte, daher werden sie zufällig initialisiert und trainiert: %2.</translation>
+    </message>
+    <message>
+        <source>Each step trains %1 batches of batch_sampler(). Counts and rates of samples are those of its batches.</source>
+        <translation>Jeder Schritt trainiert auf %1 Batches von batch_sampler(). Anzahl und Rate der Samples beziehen sich auf dessen Batches.</translation>
     </message>
 </context>
 <context>
@@ -1480,6 +1828,13 @@
     <message>
         <source>In a file, write each part of this key as a level of its own.</source>
         <translation>Schreiben Sie in einer Datei jeden Teil dieses Schlüssels als eigene Ebene.</translation>
+    </message>
+</context>
+<context>
+    <name>downloading_model</name>
+    <message>
+        <source>Downloading %1, %2: %3%</source>
+        <translation>%1 wird heruntergeladen, %2: %3 %</translation>
     </message>
 </context>
 <context>
@@ -1614,6 +1969,32 @@
         <source>The run was resumed from a checkpoint before step %1. For the weights of that step, add --checkpoint %1.</source>
         <translation>Der Lauf wurde ab einem Checkpoint vor Schritt %1 fortgesetzt. Für die Gewichte dieses Schritts fügen Sie --checkpoint %1 hinzu.</translation>
     </message>
+    <message>
+        <source>Wrote what the workload exports of step %1 to %2</source>
+        <translation>Was der Workload von Schritt %1 exportiert, wurde nach %2 geschrieben</translation>
+    </message>
+    <message>
+        <source>Wrote the adapter of step %1 to %2. Open it with PeftModel.from_pretrained.</source>
+        <translation>Der Adapter von Schritt %1 wurde nach %2 geschrieben. Öffnen Sie ihn mit PeftModel.from_pretrained.</translation>
+    </message>
+    <message>
+        <source>Wrote the model of step %1 and its tokeniser to %2. Open them with from_pretrained.</source>
+        <translation>Das Modell von Schritt %1 und sein Tokenizer wurden nach %2 geschrieben. Öffnen Sie beide mit from_pretrained.</translation>
+    </message>
+</context>
+<context>
+    <name>exported_with_project</name>
+    <message>
+        <source>The run&apos;s copy of the code has no export(), so your project&apos;s present code was used.</source>
+        <translation>Die Codekopie des Laufs hat kein export(), daher wurde der aktuelle Code Ihres Projekts verwendet.</translation>
+    </message>
+</context>
+<context>
+    <name>exporting</name>
+    <message>
+        <source>Building the model, and exporting it</source>
+        <translation>Das Modell wird aufgebaut und exportiert</translation>
+    </message>
 </context>
 <context>
     <name>extra_state</name>
@@ -1635,6 +2016,13 @@
     <message>
         <source>%1 would be %2 times as fast as these settings: set ddp.policy to %4.</source>
         <translation>%1 wäre %2-mal so schnell wie diese Einstellungen: Setzen Sie ddp.policy auf %4.</translation>
+    </message>
+</context>
+<context>
+    <name>fetching_export</name>
+    <message>
+        <source>Fetching %1: %2%</source>
+        <translation>%1 werden geholt: %2 %</translation>
     </message>
 </context>
 <context>
@@ -1660,6 +2048,21 @@
     <message>
         <source>Left out of the run&apos;s copy of the project: %1</source>
         <translation>Nicht in der Projektkopie des Laufs: %1</translation>
+    </message>
+</context>
+<context>
+    <name>finished_early</name>
+    <message>
+        <source>The workload ends the run at step %1: %2</source>
+        <translation>Der Workload beendet den Lauf bei Schritt %1: %2</translation>
+    </message>
+    <message>
+        <source>The workload ends the run at step %1</source>
+        <translation>Der Workload beendet den Lauf bei Schritt %1</translation>
+    </message>
+    <message>
+        <source>The run stops early at step %1. Validations without an improvement: %2</source>
+        <translation>Der Lauf stoppt vorzeitig bei Schritt %1. Validierungen ohne Verbesserung: %2</translation>
     </message>
 </context>
 <context>
@@ -1701,6 +2104,31 @@
     <message>
         <source>There is no good checkpoint of step %1, so the run goes on from its published weights, in %2. The optimiser starts afresh.</source>
         <translation>Von Schritt %1 gibt es keinen intakten Checkpoint, daher geht der Lauf von seinen veröffentlichten Gewichten in %2 aus. Der Optimierer beginnt von vorn.</translation>
+    </message>
+</context>
+<context>
+    <name>frozen_differs</name>
+    <message>
+        <source>The frozen weight %1 is not the one that %2 was trained with, and that file doesn&apos;t store it. Put the pretrained model back as it was.</source>
+        <translation>Das eingefrorene Gewicht %1 ist nicht das, mit dem %2 trainiert wurde, und diese Datei speichert es nicht. Stellen Sie das vortrainierte Modell wieder so her, wie es war.</translation>
+    </message>
+    <message>
+        <source>The frozen weight %1 is not the one that the run trained with, and the run doesn&apos;t store it. Put the pretrained model back as it was.</source>
+        <translation>Das eingefrorene Gewicht %1 ist nicht das, mit dem der Lauf trainiert hat, und der Lauf speichert es nicht. Stellen Sie das vortrainierte Modell wieder so her, wie es war.</translation>
+    </message>
+</context>
+<context>
+    <name>frozen_left_out</name>
+    <message>
+        <source>The file lacks the frozen weights, which the run doesn&apos;t store. Build the model, and load the file with strict=False.</source>
+        <translation>Der Datei fehlen die eingefrorenen Gewichte, da der Lauf sie nicht speichert. Bauen Sie das Modell auf und laden Sie die Datei mit strict=False.</translation>
+    </message>
+</context>
+<context>
+    <name>frozen_missing</name>
+    <message>
+        <source>%1 has the run&apos;s frozen weights, and is damaged or missing. Put it back.</source>
+        <translation>%1 enthält die eingefrorenen Gewichte des Laufs und ist beschädigt oder fehlt. Stellen Sie die Datei wieder her.</translation>
     </message>
 </context>
 <context>
@@ -1885,6 +2313,13 @@
     </message>
 </context>
 <context>
+    <name>hashing_model</name>
+    <message>
+        <source>Checking the model&apos;s files</source>
+        <translation>Die Dateien des Modells werden geprüft</translation>
+    </message>
+</context>
+<context>
     <name>holds_ranks</name>
     <message>
         <source>This machine holds ranks, so the run pauses whenever it sleeps or leaves the network. If it is a laptop, leave it out of the hosts.</source>
@@ -2009,6 +2444,32 @@
     </message>
 </context>
 <context>
+    <name>hub_refused</name>
+    <message>
+        <source>The Hugging Face Hub doesn&apos;t accept the token for %1. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
+        <translation>Der Hugging Face Hub akzeptiert das Token für %1 nicht. Führen Sie &apos;hf auth login&apos; erneut aus oder korrigieren Sie HF_TOKEN.</translation>
+    </message>
+    <message>
+        <source>The Hugging Face Hub has refused to supply %1: %2.</source>
+        <translation>Der Hugging Face Hub hat die Herausgabe von %1 verweigert: %2.</translation>
+    </message>
+    <message>
+        <source>The token has a character that no token has. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
+        <translation>Das Token enthält ein Zeichen, das in keinem Token vorkommt. Führen Sie &apos;hf auth login&apos; erneut aus oder korrigieren Sie HF_TOKEN.</translation>
+    </message>
+</context>
+<context>
+    <name>hub_unreachable</name>
+    <message>
+        <source>It can&apos;t download the model, and neither can this machine. %1</source>
+        <translation>Er kann das Modell nicht herunterladen, und dieser Rechner auch nicht. %1</translation>
+    </message>
+    <message>
+        <source>The Hugging Face Hub is out of reach (%2), and %1 has not been downloaded before. Check the network, HF_ENDPOINT and HF_HUB_OFFLINE, or give a folder with the model.</source>
+        <translation>Der Hugging Face Hub ist nicht erreichbar (%2), und %1 wurde bisher nicht heruntergeladen. Prüfen Sie das Netzwerk, HF_ENDPOINT und HF_HUB_OFFLINE oder geben Sie einen Ordner mit dem Modell an.</translation>
+    </message>
+</context>
+<context>
     <name>import</name>
     <message>
         <source>Not carried over: commands.%1. If it is a preset, import it with --preset.</source>
@@ -2040,6 +2501,13 @@
     <message>
         <source>%1 is %2, but the input has %3. Correct it, or leave it out to infer it.</source>
         <translation>%1 ist %2, die Eingabe hat aber %3. Korrigieren Sie den Wert oder lassen Sie ihn weg, damit er abgeleitet wird.</translation>
+    </message>
+</context>
+<context>
+    <name>inside_data</name>
+    <message>
+        <source>The run&apos;s own files would become part of the data. Choose a folder outside %1.</source>
+        <translation>Die eigenen Dateien des Laufs würden Teil der Daten. Wählen Sie einen Ordner außerhalb von %1.</translation>
     </message>
 </context>
 <context>
@@ -2122,6 +2590,17 @@
     <message>
         <source>A run needs at least one device. Tick another first.</source>
         <translation>Ein Lauf braucht mindestens ein Gerät. Wählen Sie zuerst ein anderes aus.</translation>
+    </message>
+</context>
+<context>
+    <name>last_step</name>
+    <message>
+        <source>The data has ended at step %1</source>
+        <translation>Die Daten sind bei Schritt %1 zu Ende</translation>
+    </message>
+    <message>
+        <source>The run ends early, at step %1</source>
+        <translation>Der Lauf endet vorzeitig bei Schritt %1</translation>
     </message>
 </context>
 <context>
@@ -2360,10 +2839,66 @@
     </message>
 </context>
 <context>
+    <name>many_labels</name>
+    <message>
+        <source>%1 records have %2 different labels, too many to learn. Check workload.fine_tune.label_column.</source>
+        <translation>%1 Einträge haben %2 verschiedene Labels, zu viele zum Lernen. Prüfen Sie workload.fine_tune.label_column.</translation>
+    </message>
+</context>
+<context>
     <name>mark</name>
     <message>
         <source>Rank %1 was lost</source>
         <translation>Rang %1 ging verloren</translation>
+    </message>
+</context>
+<context>
+    <name>media_full</name>
+    <message>
+        <source>From step %1 on, no texts or images are kept, as they have filled their space. Log smaller images.</source>
+        <translation>Ab Schritt %1 werden keine Texte oder Bilder mehr gespeichert, da ihr Platz aufgebraucht ist. Loggen Sie kleinere Bilder.</translation>
+    </message>
+</context>
+<context>
+    <name>media_gone</name>
+    <message>
+        <source>This can no longer be read from %1.</source>
+        <translation>Das lässt sich nicht mehr aus %1 lesen.</translation>
+    </message>
+</context>
+<context>
+    <name>media_image_scaled</name>
+    <message>
+        <source>The image &apos;%1&apos; is scaled down, as any other of over %2 pixels a side, or over %3 MB as a PNG.</source>
+        <translation>Das Bild „%1“ wird verkleinert, wie jedes andere mit über %2 Pixeln Seitenlänge oder über %3 MB als PNG.</translation>
+    </message>
+</context>
+<context>
+    <name>media_names</name>
+    <message>
+        <source>Texts and images may have %1 names, so &apos;%2&apos; and further ones are left out. Keep the step out of the name, as it is recorded anyway.</source>
+        <translation>Texte und Bilder dürfen höchstens %1 Namen haben, daher werden „%2“ und weitere weggelassen. Nehmen Sie den Schritt nicht in den Namen auf, er wird ohnehin aufgezeichnet.</translation>
+    </message>
+</context>
+<context>
+    <name>media_text_cut</name>
+    <message>
+        <source>The text &apos;%1&apos; is cut off after %2 characters, as any other that is longer.</source>
+        <translation>Der Text „%1“ wird nach %2 Zeichen abgeschnitten, wie jeder andere, der länger ist.</translation>
+    </message>
+</context>
+<context>
+    <name>media_thinned</name>
+    <message>
+        <source>From step %1 on, only some steps&apos; texts and images are kept, to bound the run&apos;s size. Log less often, or smaller images.</source>
+        <translation>Ab Schritt %1 werden nur noch die Texte und Bilder mancher Schritte gespeichert, um die Größe des Laufs zu begrenzen. Loggen Sie seltener oder kleinere Bilder.</translation>
+    </message>
+</context>
+<context>
+    <name>media_unreadable</name>
+    <message>
+        <source>The text or image &apos;%1&apos; is left out: %2.</source>
+        <translation>Der Text oder das Bild „%1“ wird weggelassen: %2.</translation>
     </message>
 </context>
 <context>
@@ -2418,6 +2953,14 @@
         <source>The interleaved schedule needs this: give a number.</source>
         <translation>Der Schedule interleaved braucht diesen Wert: Geben Sie eine Zahl an.</translation>
     </message>
+    <message>
+        <source>This is needed: give a JSONL, JSON, CSV or Parquet file, or a folder of such files.</source>
+        <translation>Diese Angabe fehlt. Erwartet wird eine JSONL-, JSON-, CSV- oder Parquet-Datei oder ein Ordner mit solchen Dateien.</translation>
+    </message>
+    <message>
+        <source>This is needed: give a model&apos;s name on the hub, or its folder.</source>
+        <translation>Diese Angabe fehlt. Erwartet wird der Name eines Modells auf dem Hub oder sein Ordner.</translation>
+    </message>
 </context>
 <context>
     <name>missing_space</name>
@@ -2438,6 +2981,45 @@
     <message>
         <source>This means %1: %2, which contradicts %3. Remove one of the two.</source>
         <translation>Das bedeutet %1: %2, im Widerspruch zu %3. Entfernen Sie eine der beiden Angaben.</translation>
+    </message>
+</context>
+<context>
+    <name>model_from_cache</name>
+    <message>
+        <source>The Hugging Face Hub didn&apos;t supply %1, so the run uses the copy that was downloaded earlier. It may not be the newest.</source>
+        <translation>Der Hugging Face Hub hat %1 nicht geliefert, daher verwendet der Lauf die früher heruntergeladene Kopie. Sie ist womöglich nicht die neueste.</translation>
+    </message>
+</context>
+<context>
+    <name>model_gated</name>
+    <message>
+        <source>%1 is gated. Accept its terms on its page of the Hugging Face Hub. Then log in on this machine with &apos;hf auth login&apos;, or set HF_TOKEN.</source>
+        <translation>%1 ist zugangsbeschränkt (gated). Akzeptieren Sie die Bedingungen auf seiner Seite im Hugging Face Hub. Melden Sie sich dann auf diesem Rechner mit &apos;hf auth login&apos; an oder setzen Sie HF_TOKEN.</translation>
+    </message>
+</context>
+<context>
+    <name>model_not_cached</name>
+    <message>
+        <source>%1 has not been downloaded.</source>
+        <translation>%1 wurde nicht heruntergeladen.</translation>
+    </message>
+</context>
+<context>
+    <name>model_not_found</name>
+    <message>
+        <source>There is no folder %1, and the Hugging Face Hub shows no such model. Check the name. For a private model, log in on this machine with &apos;hf auth login&apos;, or set HF_TOKEN.</source>
+        <translation>Es gibt keinen Ordner %1, und der Hugging Face Hub zeigt kein solches Modell. Prüfen Sie den Namen. Melden Sie sich für ein privates Modell auf diesem Rechner mit &apos;hf auth login&apos; an oder setzen Sie HF_TOKEN.</translation>
+    </message>
+</context>
+<context>
+    <name>model_revision</name>
+    <message>
+        <source>The pretrained model is %1 at the commit %2</source>
+        <translation>Das vortrainierte Modell ist %1 mit dem Commit %2</translation>
+    </message>
+    <message>
+        <source>All hosts load %1 at the commit %2</source>
+        <translation>Alle Hosts laden %1 mit dem Commit %2</translation>
     </message>
 </context>
 <context>
@@ -2529,6 +3111,21 @@
     </message>
 </context>
 <context>
+    <name>needs_validation</name>
+    <message>
+        <source>There is no validation data, so training.patience has no effect.</source>
+        <translation>Es gibt keine Validierungsdaten, daher hat training.patience keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>This follows training.best_metric, which is none. Name a validation metric there.</source>
+        <translation>Das richtet sich nach training.best_metric, und dort steht none. Nennen Sie dort eine Validierungsmetrik.</translation>
+    </message>
+    <message>
+        <source>This needs validations, which are off. Set training.eval_every or training.eval_every_steps.</source>
+        <translation>Das braucht Validierungen, die aber abgeschaltet sind. Setzen Sie training.eval_every oder training.eval_every_steps.</translation>
+    </message>
+</context>
+<context>
     <name>needs_yes</name>
     <message>
         <source>There is no terminal to ask on, so nothing was deleted. Add --yes.</source>
@@ -2540,6 +3137,13 @@
     <message>
         <source>Nesterov needs momentum above 0, and no dampening.</source>
         <translation>Nesterov braucht ein Momentum über 0 und keine Dämpfung.</translation>
+    </message>
+</context>
+<context>
+    <name>new_weights</name>
+    <message>
+        <source>%1 lacks these weights, so they start at random and are trained: %2.</source>
+        <translation>In %1 fehlen diese Gewichte, daher werden sie zufällig initialisiert und trainiert: %2.</translation>
     </message>
 </context>
 <context>
@@ -2593,6 +3197,13 @@
     <message>
         <source>The host doesn&apos;t run commands: %1. Check that ssh can run one there.</source>
         <translation>Der Host führt keine Befehle aus: %1. Prüfen Sie, ob ssh dort einen ausführen kann.</translation>
+    </message>
+</context>
+<context>
+    <name>no_chat_template</name>
+    <message>
+        <source>%1 has no chat template, which these records need. Choose its instruction-tuned version, set workload.fine_tune.chat_template, or give the records as prompt and completion texts.</source>
+        <translation>%1 hat kein Chat-Template, diese Einträge brauchen aber eines. Wählen Sie die Instruct-Version des Modells, setzen Sie workload.fine_tune.chat_template oder geben Sie die Einträge als Texte in prompt und completion an.</translation>
     </message>
 </context>
 <context>
@@ -2656,10 +3267,48 @@
     </message>
 </context>
 <context>
+    <name>no_data</name>
+    <message>
+        <source>No record has a token to train on within its first %1 tokens. Raise workload.fine_tune.max_length, or shorten the prompts.</source>
+        <translation>Kein Eintrag hat unter seinen ersten %1 Tokens eines, auf dem trainiert werden kann. Erhöhen Sie workload.fine_tune.max_length oder kürzen Sie die Prompts.</translation>
+    </message>
+    <message>
+        <source>There is no file or folder %1. Correct workload.dataset.root.</source>
+        <translation>Es gibt keine Datei und keinen Ordner %1. Korrigieren Sie workload.dataset.root.</translation>
+    </message>
+    <message>
+        <source>The folder has only files that are named as validation or test data: %1. Add train to a file&apos;s name.</source>
+        <translation>Der Ordner enthält nur Dateien, die als Validierungs- oder Testdaten benannt sind: %1. Nehmen Sie train in den Namen einer Datei auf.</translation>
+    </message>
+    <message>
+        <source>%1 has no JSONL, JSON, CSV, TSV or Parquet file. Correct workload.dataset.root.</source>
+        <translation>%1 enthält keine JSONL-, JSON-, CSV-, TSV- oder Parquet-Datei. Korrigieren Sie workload.dataset.root.</translation>
+    </message>
+    <message>
+        <source>%1 is not named as a JSONL, JSON, CSV, TSV or Parquet file. Unpack it, or save it as one of those.</source>
+        <translation>%1 ist dem Namen nach keine JSONL-, JSON-, CSV-, TSV- oder Parquet-Datei. Entpacken Sie die Datei oder speichern Sie sie in einem dieser Formate.</translation>
+    </message>
+    <message>
+        <source>%1 has no records. Add some, or remove the file.</source>
+        <translation>%1 enthält keine Einträge. Fügen Sie welche hinzu oder entfernen Sie die Datei.</translation>
+    </message>
+</context>
+<context>
     <name>no_distributed</name>
     <message>
         <source>This PyTorch is built without torch.distributed. Use another.</source>
         <translation>Dieses PyTorch ist ohne torch.distributed gebaut. Verwenden Sie ein anderes.</translation>
+    </message>
+</context>
+<context>
+    <name>no_export</name>
+    <message>
+        <source>%1 trained a built-in model, which Hugging Face&apos;s libraries don&apos;t know. Get its weights with --as model.</source>
+        <translation>%1 hat ein eingebautes Modell trainiert, das die Bibliotheken von Hugging Face nicht kennen. Seine Gewichte erhalten Sie mit --as model.</translation>
+    </message>
+    <message>
+        <source>What %1 returns has no method export(model, folder). Add one, or get the weights with --as model.</source>
+        <translation>Was %1 zurückgibt, hat keine Methode export(model, folder). Fügen Sie eine hinzu oder holen Sie die Gewichte mit --as model.</translation>
     </message>
 </context>
 <context>
@@ -2689,6 +3338,10 @@
     <message>
         <source>The %1 training samples don&apos;t fill a global batch of %2. Lower the batch size, or turn training.drop_last off.</source>
         <translation>Die %1 Trainingsbeispiele füllen keinen globalen Batch von %2. Verringern Sie die Batchgröße, oder schalten Sie training.drop_last aus.</translation>
+    </message>
+    <message>
+        <source>Epoch %1 has %2 samples, which don&apos;t fill a step. Check where the data comes from, or turn training.drop_last off.</source>
+        <translation>Epoche %1 hat %2 Samples, die keinen Schritt füllen. Prüfen Sie, woher die Daten kommen, oder schalten Sie training.drop_last aus.</translation>
     </message>
 </context>
 <context>
@@ -2724,10 +3377,64 @@
     </message>
 </context>
 <context>
+    <name>no_length</name>
+    <message>
+        <source>The %1 schedule needs the run&apos;s length, but the data has no __len__. Set training.steps, or choose another schedule.</source>
+        <translation>Der Schedule %1 braucht die Länge des Laufs, die Daten haben aber kein __len__. Setzen Sie training.steps oder wählen Sie einen anderen Schedule.</translation>
+    </message>
+</context>
+<context>
     <name>no_link</name>
     <message>
         <source>The link failed while it was measured: %1</source>
         <translation>Die Verbindung ist während der Messung ausgefallen: %1</translation>
+    </message>
+</context>
+<context>
+    <name>no_model</name>
+    <message>
+        <source>The pretrained model&apos;s folder %1 has gone. Put it back.</source>
+        <translation>Der Ordner %1 des vortrainierten Modells ist nicht mehr da. Stellen Sie ihn wieder her.</translation>
+    </message>
+    <message>
+        <source>The run began with %1 from the hub, but that name now means the folder %2. Rename the folder.</source>
+        <translation>Der Lauf begann mit %1 vom Hub, dieser Name bezeichnet jetzt aber den Ordner %2. Benennen Sie den Ordner um.</translation>
+    </message>
+    <message>
+        <source>%1 has no config.json. Give the folder that save_pretrained wrote for a whole model.</source>
+        <translation>%1 hat keine config.json. Geben Sie den Ordner an, den save_pretrained für ein vollständiges Modell geschrieben hat.</translation>
+    </message>
+    <message>
+        <source>There is no folder %1. Give a folder, or a name on the hub such as HuggingFaceTB/SmolLM2-135M-Instruct.</source>
+        <translation>Es gibt keinen Ordner %1. Geben Sie einen Ordner an oder einen Namen auf dem Hub, etwa HuggingFaceTB/SmolLM2-135M-Instruct.</translation>
+    </message>
+    <message>
+        <source>%1 is an adapter, and not a whole model. Give its base model, or merge the two first.</source>
+        <translation>%1 ist ein Adapter und kein vollständiges Modell. Geben Sie sein Basismodell an oder führen Sie beide zuerst zusammen.</translation>
+    </message>
+    <message>
+        <source>%1 has no config.json. Give a model in the format of transformers.</source>
+        <translation>%1 hat keine config.json. Geben Sie ein Modell im Format von transformers an.</translation>
+    </message>
+    <message>
+        <source>%1 has no tokeniser. Save the tokeniser beside the model, with its save_pretrained.</source>
+        <translation>%1 hat keinen Tokenizer. Speichern Sie den Tokenizer mit seinem save_pretrained neben dem Modell.</translation>
+    </message>
+    <message>
+        <source>%1 has neither model.safetensors nor pytorch_model.bin. Give a model in the format of transformers.</source>
+        <translation>%1 hat weder model.safetensors noch pytorch_model.bin. Geben Sie ein Modell im Format von transformers an.</translation>
+    </message>
+    <message>
+        <source>The file %2 of %1 is damaged. Get the model again.</source>
+        <translation>Die Datei %2 von %1 ist beschädigt. Laden Sie das Modell erneut herunter.</translation>
+    </message>
+    <message>
+        <source>%1 lacks its weights in %2. Get the model again.</source>
+        <translation>In %1 fehlt die Gewichtsdatei %2. Laden Sie das Modell erneut herunter.</translation>
+    </message>
+    <message>
+        <source>The file %2 of %1 is only a pointer of Git LFS. Run &apos;git lfs pull&apos; in that folder.</source>
+        <translation>Die Datei %2 von %1 ist nur ein Git-LFS-Pointer. Führen Sie in diesem Ordner &apos;git lfs pull&apos; aus.</translation>
     </message>
 </context>
 <context>
@@ -2742,6 +3449,13 @@
     <message>
         <source>A script divides its work itself, so it has no plan. Use a Python workload.</source>
         <translation>Ein Skript teilt seine Arbeit selbst auf und hat daher keinen Plan. Verwenden Sie einen Python-Workload.</translation>
+    </message>
+</context>
+<context>
+    <name>no_plateau</name>
+    <message>
+        <source>A built-in model has no plateau schedule. Choose another.</source>
+        <translation>Für ein eingebautes Modell gibt es den Schedule plateau nicht. Wählen Sie einen anderen.</translation>
     </message>
 </context>
 <context>
@@ -3014,6 +3728,26 @@
         <source>This has no effect, as one rank holds the whole model. Model parallelism takes two devices, and num_stages or tp_size.</source>
         <translation>Das hat keine Wirkung, da ein Rang das ganze Modell hält. Modellparallelität braucht zwei Geräte sowie num_stages oder tp_size.</translation>
     </message>
+    <message>
+        <source>This has no effect on a model in a folder.</source>
+        <translation>Das hat bei einem Modell in einem Ordner keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>This has no effect on workload.fine_tune.</source>
+        <translation>Das hat bei workload.fine_tune keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>sample_lengths() has no effect with an iterable dataset or a batch sampler.</source>
+        <translation>sample_lengths() hat bei einem iterierbaren Datensatz oder einem Batch-Sampler keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>There is no validation data, so ReduceLROnPlateau has no effect.</source>
+        <translation>Es gibt keine Validierungsdaten, daher hat ReduceLROnPlateau keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>%1() has no effect under model_parallel.</source>
+        <translation>%1() hat unter model_parallel keine Wirkung.</translation>
+    </message>
 </context>
 <context>
     <name>no_val_loss</name>
@@ -3138,6 +3872,10 @@
     <message>
         <source>%1 is %2, which does not divide %3. Choose a divisor.</source>
         <translation>%1 ist %2 und damit kein Teiler von %3. Wählen Sie einen Teiler.</translation>
+    </message>
+    <message>
+        <source>workload.fine_tune needs the whole model on each rank. Remove this section.</source>
+        <translation>workload.fine_tune braucht auf jedem Rang das ganze Modell. Entfernen Sie diesen Abschnitt.</translation>
     </message>
 </context>
 <context>
@@ -3327,10 +4065,17 @@
     </message>
 </context>
 <context>
+    <name>on_this_machine</name>
+    <message>
+        <source>On this machine: %1</source>
+        <translation>Auf diesem Rechner: %1</translation>
+    </message>
+</context>
+<context>
     <name>one_workload</name>
     <message>
-        <source>Give exactly one of model, runtime.workload_factory and script.</source>
-        <translation>Geben Sie genau eines von model, runtime.workload_factory und script an.</translation>
+        <source>Give exactly one of model, fine_tune, runtime.workload_factory and script.</source>
+        <translation>Geben Sie genau eines von model, fine_tune, runtime.workload_factory und script an.</translation>
     </message>
 </context>
 <context>
@@ -3361,6 +4106,14 @@
         <source>The report&apos;s images would replace %1, which is not from a report. Choose another name, or move that file.</source>
         <translation>Die Bilder des Berichts würden %1 ersetzen, das nicht aus einem Bericht stammt. Wählen Sie einen anderen Namen, oder verschieben Sie diese Datei.</translation>
     </message>
+    <message>
+        <source>%1 holds files that no export wrote. Choose a new folder, or add --force to write into this one.</source>
+        <translation>%1 enthält Dateien, die von keinem Export stammen. Wählen Sie einen neuen Ordner oder geben Sie --force an, um in diesen zu schreiben.</translation>
+    </message>
+    <message>
+        <source>%1 in %2 is not as an export wrote it. Choose a new folder, or replace the file with --force.</source>
+        <translation>%1 in %2 ist nicht so, wie ein Export die Datei geschrieben hat. Wählen Sie einen neuen Ordner oder ersetzen Sie die Datei mit --force.</translation>
+    </message>
 </context>
 <context>
     <name>out_of_memory</name>
@@ -3379,6 +4132,14 @@
     <message>
         <source>This rank has split its batch for lack of memory. In step %1 a test showed no difference, but now %2. Use a smaller batch, or accept the chunks by setting the host&apos;s max_batch_size to %3.</source>
         <translation>Dieser Rang hat seinen Batch aus Speichermangel aufgeteilt. In Schritt %1 zeigte ein Test keinen Unterschied, doch jetzt gilt: %2. Verwenden Sie einen kleineren Batch, oder nehmen Sie die Teilstücke in Kauf, indem Sie max_batch_size des Hosts auf %3 setzen.</translation>
+    </message>
+    <message>
+        <source>Out of memory, even for a single sample. Use gradient checkpointing, shorter samples or a smaller model. %1</source>
+        <translation>Der Speicher reicht nicht einmal für ein einzelnes Sample. Nehmen Sie Gradient Checkpointing, kürzere Samples oder ein kleineres Modell. %1</translation>
+    </message>
+    <message>
+        <source>The export needs more memory than is free: %1.</source>
+        <translation>Der Export braucht mehr Speicher, als frei ist: %1.</translation>
     </message>
 </context>
 <context>
@@ -3454,6 +4215,10 @@
     <message>
         <source>%1 more</source>
         <translation>%1 weitere</translation>
+    </message>
+    <message>
+        <source>step %1</source>
+        <translation>Schritt %1</translation>
     </message>
 </context>
 <context>
@@ -3608,6 +4373,14 @@
     <message>
         <source>NVML has not reported this value.</source>
         <translation>NVML hat diesen Wert nicht geliefert.</translation>
+    </message>
+    <message>
+        <source>tokens/s per rank</source>
+        <translation>Tokens/s pro Rang</translation>
+    </message>
+    <message>
+        <source>tokens/s; grey is the total</source>
+        <translation>Tokens/s; grau ist die Summe</translation>
     </message>
 </context>
 <context>
@@ -3771,6 +4544,14 @@
         <source>batches per round on the slowest rank</source>
         <translation>Batches pro Runde auf dem langsamsten Rang</translation>
     </message>
+    <message>
+        <source>Token throughput</source>
+        <translation>Token-Durchsatz</translation>
+    </message>
+    <message>
+        <source>tokens/s</source>
+        <translation>Tokens/s</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ChartRow</name>
@@ -3932,10 +4713,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>In %1:</source>
         <translation>In %1:</translation>
-    </message>
-    <message>
-        <source>Removes unused copies of code, data and packages, and old engines</source>
-        <translation>Entfernt ungenutzte Kopien von Code, Daten und Paketen sowie alte Engines</translation>
     </message>
     <message>
         <source>Removed %1</source>
@@ -4314,14 +5091,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Schreibt die Metriken, die Zeitleiste oder die Gewichte eines Laufs für andere Werkzeuge.</translation>
     </message>
     <message>
-        <source>csv or tensorboard for the metrics, trace for the timeline, model for the weights</source>
-        <translation>csv oder tensorboard für die Metriken, trace für die Zeitleiste, model für die Gewichte</translation>
-    </message>
-    <message>
-        <source>The file to write, or for tensorboard the folder. A csv or trace that ends in .gz is compressed</source>
-        <translation>Die Zieldatei, bei tensorboard der Ordner. Bei csv und trace wird komprimiert, wenn der Name auf .gz endet</translation>
-    </message>
-    <message>
         <source>Only these steps, such as 100-200 or 5000-</source>
         <translation>Nur diese Schritte, etwa 100-200 oder 5000-</translation>
     </message>
@@ -4548,6 +5317,42 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>The interpreter to test, in place of the host&apos;s default</source>
         <translation>Der zu prüfende Interpreter, anstelle der Vorgabe des Hosts</translation>
+    </message>
+    <message>
+        <source>csv or tensorboard for the metrics, trace for the timeline, model for the weights, hf for a fine-tune&apos;s adapter or model, or for what a Python workload&apos;s export() writes</source>
+        <translation>csv oder tensorboard für die Metriken, trace für die Zeitleiste, model für die Gewichte, hf für den Adapter oder das Modell eines Fine-Tunings oder für das, was export() eines Python-Workloads schreibt</translation>
+    </message>
+    <message>
+        <source>The file to write, or for tensorboard and hf the folder. A csv or trace that ends in .gz is compressed</source>
+        <translation>Die Zieldatei, bei tensorboard und hf der Ordner. Bei csv und trace wird komprimiert, wenn der Name auf .gz endet</translation>
+    </message>
+    <message>
+        <source>With hf, merges a LoRA adapter into the pretrained model</source>
+        <translation>Führt bei hf einen LoRA-Adapter mit dem vortrainierten Modell zusammen</translation>
+    </message>
+    <message>
+        <source>Removes unused copies of code, data, models and packages, and old engines</source>
+        <translation>Entfernt ungenutzte Kopien von Code, Daten, Modellen und Paketen sowie alte Engines</translation>
+    </message>
+    <message>
+        <source>TOKENS/S</source>
+        <translation>TOKENS/S</translation>
+    </message>
+    <message>
+        <source>It fine-tunes %1 at the commit %2.</source>
+        <translation>Das Fine-Tuning geht von %1 mit dem Commit %2 aus.</translation>
+    </message>
+    <message>
+        <source>%1 tokens/s</source>
+        <translation>%1 Tokens/s</translation>
+    </message>
+    <message>
+        <source>The last attempt trained on %1 tokens/s</source>
+        <translation>Der letzte Versuch trainierte mit %1 Tokens/s</translation>
+    </message>
+    <message>
+        <source>To use the model: paceline export %1 --as hf -o FOLDER</source>
+        <translation>So verwenden Sie das Modell: paceline export %1 --as hf -o FOLDER</translation>
     </message>
 </context>
 <context>
@@ -4944,6 +5749,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>Not all runs were over as of %1; these are their metrics until then.</source>
         <translation>Am %1 waren noch nicht alle Läufe beendet; dies sind ihre Metriken bis dahin.</translation>
     </message>
+    <message>
+        <source>Texts and images</source>
+        <translation>Texte und Bilder</translation>
+    </message>
 </context>
 <context>
     <name>paceline::DataPreview</name>
@@ -5135,6 +5944,14 @@ Das Ende des Logs des Rangs auf %1:
         <source>Page %1 of %2</source>
         <translation>Seite %1 von %2</translation>
     </message>
+    <message>
+        <source>Step</source>
+        <translation>Schritt</translation>
+    </message>
+    <message>
+        <source>A report has up to %1 names, at up to %2 steps each. Monitor shows all.</source>
+        <translation>Ein Bericht enthält bis zu %1 Namen mit jeweils bis zu %2 Schritten. Der Monitor zeigt alle.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::EntryList</name>
@@ -5223,6 +6040,34 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>%1. Effective learning rate: %2</source>
         <translation>%1. Effektive Lernrate: %2</translation>
+    </message>
+    <message>
+        <source>A JSONL, JSON, CSV or Parquet file, or a folder of them. SSH hosts get a copy</source>
+        <translation>Eine JSONL-, JSON-, CSV- oder Parquet-Datei oder ein Ordner mit solchen Dateien. SSH-Hosts erhalten eine Kopie</translation>
+    </message>
+    <message>
+        <source>Held out unless there are validation files; by default a tenth, up to 500 records</source>
+        <translation>Wird zurückgehalten, sofern es keine Validierungsdateien gibt; standardmäßig ein Zehntel, höchstens 500 Einträge</translation>
+    </message>
+    <message>
+        <source>Further Python packages that each host must have, besides transformers, peft and datasets</source>
+        <translation>Weitere Python-Pakete, die jeder Host neben transformers, peft und datasets haben muss</translation>
+    </message>
+    <message>
+        <source>The run ends at epochs or steps, whichever comes first; with neither, after three epochs</source>
+        <translation>Der Lauf endet nach den Epochen oder den Schritten, je nachdem, was zuerst erreicht ist; ohne beides nach drei Epochen</translation>
+    </message>
+    <message>
+        <source>Give this in place of the global batch to let the batch grow with the ranks</source>
+        <translation>Geben Sie dies statt des globalen Batches an, damit der Batch mit der Zahl der Ränge wächst</translation>
+    </message>
+    <message>
+        <source>The records of one step, summed over all ranks</source>
+        <translation>Die Einträge eines Schritts, über alle Ränge summiert</translation>
+    </message>
+    <message>
+        <source>By default 0, as in the Trainer of transformers</source>
+        <translation>Standardmäßig 0, wie im Trainer von transformers</translation>
     </message>
 </context>
 <context>
@@ -5888,10 +6733,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Wie viel von den Dateien, die Ihr Code schreibt, von jedem SSH-Host geholt wird. &apos;paceline fetch&apos; holt den Rest</translation>
     </message>
     <message>
-        <source>How often the model is evaluated on the validation data, as it also is at the end. 0 turns evaluation off</source>
-        <translation>Wie oft das Modell auf den Validierungsdaten evaluiert wird, außerdem am Ende. 0 schaltet die Evaluierung ab</translation>
-    </message>
-    <message>
         <source>Records when each rank computes, communicates and waits. Metrics are recorded either way</source>
         <translation>Zeichnet auf, wann jeder Rang rechnet, kommuniziert und wartet. Metriken werden in jedem Fall aufgezeichnet</translation>
     </message>
@@ -6180,10 +7021,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Basislernrate, vor dem Schedule und einer Skalierung nach der Zahl der Replikate</translation>
     </message>
     <message>
-        <source>How the learning rate changes after the warm-up</source>
-        <translation>Wie sich die Lernrate nach dem Warm-up ändert</translation>
-    </message>
-    <message>
         <source>The learning rate rises linearly over this many steps</source>
         <translation>Die Lernrate steigt über so viele Schritte linear an</translation>
     </message>
@@ -6342,6 +7179,198 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Lets a rank that runs out of memory try again with smaller chunks, if a test shows the same loss</source>
         <translation>Lässt einen Rang, dem der Speicher ausgeht, es mit kleineren Teilstücken erneut versuchen, wenn ein Test denselben Verlust zeigt</translation>
+    </message>
+    <message>
+        <source>How often the model is evaluated on the validation data, as it also is at the end. 0 turns evaluation off, unless eval_every_steps is given</source>
+        <translation>Wie oft das Modell auf den Validierungsdaten evaluiert wird, außerdem am Ende. 0 schaltet die Evaluierung ab, sofern eval_every_steps nicht angegeben ist</translation>
+    </message>
+    <message>
+        <source>Also evaluate every</source>
+        <translation>Zusätzlich evaluieren alle</translation>
+    </message>
+    <message>
+        <source>The steps between further evaluations within an epoch</source>
+        <translation>Die Schritte zwischen zusätzlichen Evaluierungen innerhalb einer Epoche</translation>
+    </message>
+    <message>
+        <source>Frozen weights</source>
+        <translation>Eingefrorene Gewichte</translation>
+    </message>
+    <message>
+        <source>store keeps them once for the whole run. rebuild keeps only their checksums, and relies on the workload to build the same weights again</source>
+        <translation>store speichert sie einmal für den ganzen Lauf. rebuild speichert nur ihre Prüfsummen und verlässt sich darauf, dass der Workload dieselben Gewichte erneut erzeugt</translation>
+    </message>
+    <message>
+        <source>Pretrained model</source>
+        <translation>Vortrainiertes Modell</translation>
+    </message>
+    <message>
+        <source>A name on the Hugging Face Hub, such as HuggingFaceTB/SmolLM2-135M-Instruct, or a folder</source>
+        <translation>Ein Name auf dem Hugging Face Hub, etwa HuggingFaceTB/SmolLM2-135M-Instruct, oder ein Ordner</translation>
+    </message>
+    <message>
+        <source>Method</source>
+        <translation>Methode</translation>
+    </message>
+    <message>
+        <source>lora trains a small adapter beside the frozen model, and full trains all weights</source>
+        <translation>lora trainiert einen kleinen Adapter neben dem eingefrorenen Modell, full trainiert alle Gewichte</translation>
+    </message>
+    <message>
+        <source>LoRA rank</source>
+        <translation>LoRA-Rang</translation>
+    </message>
+    <message>
+        <source>The inner size of the adapter&apos;s matrices, which peft calls r</source>
+        <translation>Die innere Dimension der Matrizen des Adapters, in peft r genannt</translation>
+    </message>
+    <message>
+        <source>LoRA alpha</source>
+        <translation>LoRA-Alpha</translation>
+    </message>
+    <message>
+        <source>The adapter&apos;s output is scaled by alpha divided by the rank. By default it is twice the rank</source>
+        <translation>Die Ausgabe des Adapters wird mit Alpha geteilt durch den LoRA-Rang skaliert. Standardmäßig ist Alpha doppelt so groß wie der Rang</translation>
+    </message>
+    <message>
+        <source>Target modules</source>
+        <translation>Zielmodule</translation>
+    </message>
+    <message>
+        <source>The layers that get an adapter, such as q_proj; by default all linear layers but the output</source>
+        <translation>Die Schichten, die einen Adapter erhalten, etwa q_proj; standardmäßig alle linearen Schichten außer der Ausgabeschicht</translation>
+    </message>
+    <message>
+        <source>Gradient checkpointing</source>
+        <translation>Gradient Checkpointing</translation>
+    </message>
+    <message>
+        <source>Computes the activations again in the backward pass, which is slower and takes less memory</source>
+        <translation>Berechnet die Aktivierungen im Rückwärtsdurchlauf neu, was langsamer ist und weniger Speicher braucht</translation>
+    </message>
+    <message>
+        <source>Sample answers</source>
+        <translation>Beispielantworten</translation>
+    </message>
+    <message>
+        <source>Prompts</source>
+        <translation>Prompts</translation>
+    </message>
+    <message>
+        <source>The model answers these at each validation; by default three prompts of the validation data</source>
+        <translation>Das Modell beantwortet sie bei jeder Validierung; standardmäßig drei Prompts aus den Validierungsdaten</translation>
+    </message>
+    <message>
+        <source>Longest answer</source>
+        <translation>Maximale Antwortlänge</translation>
+    </message>
+    <message>
+        <source>Each answer ends after at most this many tokens. 0 turns the answers off</source>
+        <translation>Jede Antwort endet nach höchstens so vielen Tokens. 0 schaltet die Antworten ab</translation>
+    </message>
+    <message>
+        <source>tokens</source>
+        <translation>Tokens</translation>
+    </message>
+    <message>
+        <source>Model details</source>
+        <translation>Modelldetails</translation>
+    </message>
+    <message>
+        <source>Revision</source>
+        <translation>Revision</translation>
+    </message>
+    <message>
+        <source>A branch, tag or commit on the hub; by default main. A run keeps the commit that it began with</source>
+        <translation>Ein Branch, Tag oder Commit auf dem Hub; standardmäßig main. Ein Lauf behält den Commit, mit dem er begonnen hat</translation>
+    </message>
+    <message>
+        <source>Type of the frozen weights</source>
+        <translation>Typ der eingefrorenen Gewichte</translation>
+    </message>
+    <message>
+        <source>auto is the type of training.precision. Trained weights are always fp32</source>
+        <translation>auto ist der Typ von training.precision. Trainierte Gewichte sind immer fp32</translation>
+    </message>
+    <message>
+        <source>LoRA dropout</source>
+        <translation>LoRA-Dropout</translation>
+    </message>
+    <message>
+        <source>The dropout on the adapter&apos;s inputs</source>
+        <translation>Das Dropout auf den Eingaben des Adapters</translation>
+    </message>
+    <message>
+        <source>Run the model&apos;s own code</source>
+        <translation>Eigenen Code des Modells ausführen</translation>
+    </message>
+    <message>
+        <source>Lets Python code that comes with the model run on every host. Turn it on only if you trust its author</source>
+        <translation>Erlaubt, dass mit dem Modell gelieferter Python-Code auf jedem Host läuft. Schalten Sie das nur ein, wenn Sie seinem Autor vertrauen</translation>
+    </message>
+    <message>
+        <source>Records</source>
+        <translation>Einträge</translation>
+    </message>
+    <message>
+        <source>Task</source>
+        <translation>Aufgabe</translation>
+    </message>
+    <message>
+        <source>causal_lm learns to write, and classification to label a text. auto decides by the columns</source>
+        <translation>causal_lm lernt zu schreiben, classification lernt, einem Text ein Label zu geben. auto entscheidet anhand der Spalten</translation>
+    </message>
+    <message>
+        <source>Longest record</source>
+        <translation>Maximale Eintragslänge</translation>
+    </message>
+    <message>
+        <source>Longer records are cut short. The model&apos;s own limit applies if it is lower</source>
+        <translation>Längere Einträge werden gekürzt. Ist das Limit des Modells niedriger, gilt dieses</translation>
+    </message>
+    <message>
+        <source>Text column</source>
+        <translation>Textspalte</translation>
+    </message>
+    <message>
+        <source>The column with plain text, or with the text to classify; by default the one named text</source>
+        <translation>Die Spalte mit reinem Text oder mit dem zu klassifizierenden Text; standardmäßig die Spalte namens text</translation>
+    </message>
+    <message>
+        <source>The column with the class of each text; by default the one named label</source>
+        <translation>Die Spalte mit der Klasse jedes Texts; standardmäßig die Spalte namens label</translation>
+    </message>
+    <message>
+        <source>Chat template</source>
+        <translation>Chat-Template</translation>
+    </message>
+    <message>
+        <source>A Jinja template that replaces the model&apos;s own, or stands in if the model has none</source>
+        <translation>Ein Jinja-Template, das an die Stelle des modelleigenen tritt oder einspringt, wenn das Modell keines hat</translation>
+    </message>
+    <message>
+        <source>Stop early after</source>
+        <translation>Early Stopping nach</translation>
+    </message>
+    <message>
+        <source>The run ends once this many validations in a row have not improved on training.best_metric</source>
+        <translation>Der Lauf endet, sobald so viele Validierungen in Folge training.best_metric nicht verbessert haben</translation>
+    </message>
+    <message>
+        <source>validations</source>
+        <translation>Validierungen</translation>
+    </message>
+    <message>
+        <source>How the learning rate changes after the warm-up. plateau lowers it when training.best_metric stops improving</source>
+        <translation>Wie sich die Lernrate nach dem Warm-up ändert. plateau senkt sie, wenn sich training.best_metric nicht mehr verbessert</translation>
+    </message>
+    <message>
+        <source>Decay after</source>
+        <translation>Senken nach</translation>
+    </message>
+    <message>
+        <source>How many validations without an improvement are allowed before a decay, like patience of ReduceLROnPlateau</source>
+        <translation>Wie viele Validierungen ohne Verbesserung vor einer Senkung erlaubt sind, wie patience von ReduceLROnPlateau</translation>
     </message>
 </context>
 <context>
@@ -6562,6 +7591,14 @@ Das Ende des Logs des Rangs auf %1:
         <source>Local steps, pinned</source>
         <translation>Lokale Schritte, fixiert</translation>
     </message>
+    <message>
+        <source>Tokens/s</source>
+        <translation>Tokens/s</translation>
+    </message>
+    <message>
+        <source>tokens/s</source>
+        <translation>Tokens/s</translation>
+    </message>
 </context>
 <context>
     <name>paceline::FileExport</name>
@@ -6615,6 +7652,85 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Show what passed (%1)</source>
         <translation>Bestandenes zeigen (%1)</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FolderExport</name>
+    <message>
+        <source>An export is still being written.</source>
+        <translation>Ein Export wird noch geschrieben.</translation>
+    </message>
+    <message>
+        <source>Export the best merged model for transformers…</source>
+        <translation>Das beste zusammengeführte Modell für transformers exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the merged model for transformers…</source>
+        <translation>Zusammengeführtes Modell für transformers exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the best adapter for peft…</source>
+        <translation>Den besten Adapter für peft exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the adapter for peft…</source>
+        <translation>Adapter für peft exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the best model for transformers…</source>
+        <translation>Das beste Modell für transformers exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the model for transformers…</source>
+        <translation>Modell für transformers exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the best model with the workload&apos;s export()…</source>
+        <translation>Das beste Modell mit export() des Workloads exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the model with the workload&apos;s export()…</source>
+        <translation>Modell mit export() des Workloads exportieren…</translation>
+    </message>
+    <message>
+        <source>Choose where to put the folder %1</source>
+        <translation>Speicherort für den Ordner %1 wählen</translation>
+    </message>
+    <message>
+        <source>Writing %1…</source>
+        <translation>%1 wird geschrieben…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Cancelling the export…</source>
+        <translation>Der Export wird abgebrochen…</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>Öffnen</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
+    </message>
+    <message>
+        <source>The export was cancelled.</source>
+        <translation>Der Export wurde abgebrochen.</translation>
+    </message>
+    <message>
+        <source>Install and export</source>
+        <translation>Installieren und exportieren</translation>
+    </message>
+    <message>
+        <source>%1 holds other files. The export would replace those that have the same names as its own.</source>
+        <translation>%1 enthält andere Dateien. Der Export würde diejenigen ersetzen, die wie seine eigenen heißen.</translation>
+    </message>
+    <message>
+        <source>Export there anyway</source>
+        <translation>Trotzdem dorthin exportieren</translation>
     </message>
 </context>
 <context>
@@ -7170,6 +8286,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>Show all</source>
         <translation>Alles zeigen</translation>
     </message>
+    <message>
+        <source>A logged image</source>
+        <translation>Ein geloggtes Bild</translation>
+    </message>
 </context>
 <context>
     <name>paceline::LayerDiagram</name>
@@ -7313,6 +8433,37 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Step %1: %2</source>
         <translation>Schritt %1: %2</translation>
+    </message>
+    <message>
+        <source>Without the decays, which depend on the validations</source>
+        <translation>Ohne die Senkungen, die von den Validierungen abhängen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LengthHistogram</name>
+    <message>
+        <source>The lengths of the records</source>
+        <translation>Die Längen der Einträge</translation>
+    </message>
+    <message>
+        <source>Tokens per record: median %1, longest %2. Cut short: %3 of %4</source>
+        <translation>Tokens pro Eintrag: Median %1, Maximum %2. Gekürzt: %3 von %4</translation>
+    </message>
+    <message>
+        <source>Records of %1 tokens or more: %2</source>
+        <translation>Einträge mit %1 oder mehr Tokens: %2</translation>
+    </message>
+    <message>
+        <source>Records of %1 to %2 tokens: %3</source>
+        <translation>Einträge mit %1 bis %2 Tokens: %3</translation>
+    </message>
+    <message>
+        <source>limit %1</source>
+        <translation>Limit %1</translation>
+    </message>
+    <message>
+        <source>limit %1, off the scale</source>
+        <translation>Limit %1, außerhalb der Skala</translation>
     </message>
 </context>
 <context>
@@ -7458,6 +8609,86 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Opens the demo.</source>
         <translation>Öffnet die Demo.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaGrid</name>
+    <message>
+        <source>Texts and images, by name and step</source>
+        <translation>Texte und Bilder, nach Name und Schritt</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaModel</name>
+    <message>
+        <source>An image</source>
+        <translation>Ein Bild</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>Schritt %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaPane</name>
+    <message>
+        <source>Which names are shown</source>
+        <translation>Welche Namen gezeigt werden</translation>
+    </message>
+    <message>
+        <source>Which steps are shown</source>
+        <translation>Welche Schritte gezeigt werden</translation>
+    </message>
+    <message>
+        <source>All steps</source>
+        <translation>Alle Schritte</translation>
+    </message>
+    <message>
+        <source>First and latest</source>
+        <translation>Erster und neuester</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>Kopieren</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>Schließen</translation>
+    </message>
+    <message>
+        <source>The whole text</source>
+        <translation>Der ganze Text</translation>
+    </message>
+    <message>
+        <source>The whole image</source>
+        <translation>Das ganze Bild</translation>
+    </message>
+    <message>
+        <source>All names</source>
+        <translation>Alle Namen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaWords</name>
+    <message>
+        <source>This image is damaged or too large.</source>
+        <translation>Dieses Bild ist beschädigt oder zu groß.</translation>
+    </message>
+    <message>
+        <source>Answers</source>
+        <translation>Antworten</translation>
+    </message>
+    <message>
+        <source>Texts</source>
+        <translation>Texte</translation>
+    </message>
+    <message>
+        <source>Images</source>
+        <translation>Bilder</translation>
+    </message>
+    <message>
+        <source>Texts and images</source>
+        <translation>Texte und Bilder</translation>
     </message>
 </context>
 <context>
@@ -7959,6 +9190,42 @@ Das Ende des Logs des Rangs auf %1:
         <source>Writes %1 and %2 in %3. The code in that folder is copied to each host.</source>
         <translation>Legt %1 und %2 in %3 an. Der Code in diesem Ordner wird auf jeden Host kopiert.</translation>
     </message>
+    <message>
+        <source>Create and preview the data</source>
+        <translation>Erstellen und Daten ansehen</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>Modell</translation>
+    </message>
+    <message>
+        <source>Data file</source>
+        <translation>Datendatei</translation>
+    </message>
+    <message>
+        <source>Fine-tune a model</source>
+        <translation>Modell feintunen</translation>
+    </message>
+    <message>
+        <source>The model is a name on the Hugging Face Hub, or a folder. The data is a JSONL, JSON, CSV or Parquet file of chats, prompts and completions, Alpaca instructions, plain text, or texts with labels. Paceline trains a LoRA adapter, and holds some records out for validation.</source>
+        <translation>Das Modell ist ein Name auf dem Hugging Face Hub oder ein Ordner. Die Daten sind eine JSONL-, JSON-, CSV- oder Parquet-Datei mit Chats, Prompts und Completions, Alpaca-Instruktionen, reinem Text oder Texten mit Labels. Paceline trainiert einen LoRA-Adapter und hält einige Einträge zur Validierung zurück.</translation>
+    </message>
+    <message>
+        <source>Choose the data</source>
+        <translation>Daten wählen</translation>
+    </message>
+    <message>
+        <source>Data files (*.jsonl *.json *.csv *.parquet);;All files (*)</source>
+        <translation>Datendateien (*.jsonl *.json *.csv *.parquet);;Alle Dateien (*)</translation>
+    </message>
+    <message>
+        <source>Choose the data first.</source>
+        <translation>Wählen Sie zuerst die Daten.</translation>
+    </message>
+    <message>
+        <source>Writes %1 in %2.</source>
+        <translation>Legt %1 in %2 an.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::QuestionDialog</name>
@@ -8000,6 +9267,93 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Remove from this list</source>
         <translation>Aus dieser Liste entfernen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RecordsPanel</name>
+    <message>
+        <source>Read again</source>
+        <translation>Neu lesen</translation>
+    </message>
+    <message>
+        <source>Preview</source>
+        <translation>Vorschau</translation>
+    </message>
+    <message>
+        <source>A preview runs the code that comes with %1 on this machine.</source>
+        <translation>Eine Vorschau führt den mit %1 gelieferten Code auf diesem Rechner aus.</translation>
+    </message>
+    <message>
+        <source>A preview runs on this machine, with the Python and the environment variables that the run file names.</source>
+        <translation>Eine Vorschau läuft auf diesem Rechner, mit dem Python und den Umgebungsvariablen, die die Laufdatei nennt.</translation>
+    </message>
+    <message>
+        <source>Reading the records…</source>
+        <translation>Die Einträge werden gelesen…</translation>
+    </message>
+    <message>
+        <source>Name the data&apos;s file on this machine to see its records as the model will.</source>
+        <translation>Geben Sie die Datendatei auf diesem Rechner an, um ihre Einträge so zu sehen wie das Modell.</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>Allow it, and preview</source>
+        <translation>Erlauben und Vorschau zeigen</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>The preview was cancelled.</source>
+        <translation>Die Vorschau wurde abgebrochen.</translation>
+    </message>
+    <message>
+        <source>The preview needs these packages, which can go into Paceline&apos;s own folder: %1</source>
+        <translation>Die Vorschau braucht diese Pakete, die in Pacelines eigenen Ordner installiert werden können: %1</translation>
+    </message>
+    <message>
+        <source>Install</source>
+        <translation>Installieren</translation>
+    </message>
+    <message>
+        <source>chats</source>
+        <translation>Chats</translation>
+    </message>
+    <message>
+        <source>ShareGPT chats</source>
+        <translation>ShareGPT-Chats</translation>
+    </message>
+    <message>
+        <source>prompts and completions</source>
+        <translation>Prompts und Completions</translation>
+    </message>
+    <message>
+        <source>Alpaca instructions</source>
+        <translation>Alpaca-Instruktionen</translation>
+    </message>
+    <message>
+        <source>plain text</source>
+        <translation>reiner Text</translation>
+    </message>
+    <message>
+        <source>labelled texts</source>
+        <translation>Texte mit Labels</translation>
+    </message>
+    <message>
+        <source>Records: %1</source>
+        <translation>Einträge: %1</translation>
+    </message>
+    <message>
+        <source>the first %1 are measured</source>
+        <translation>gemessen sind die ersten %1</translation>
+    </message>
+    <message>
+        <source>%1 classes: %2</source>
+        <translation>%1 Klassen: %2</translation>
     </message>
 </context>
 <context>
@@ -8280,6 +9634,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Resumes once your earlier runs no longer need its devices.</source>
         <translation>Setzt fort, sobald Ihre früheren Läufe die benötigten Geräte freigeben.</translation>
+    </message>
+    <message>
+        <source>Export…</source>
+        <translation>Exportieren…</translation>
     </message>
 </context>
 <context>
@@ -8693,6 +10051,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>A setting here has a problem.</source>
         <translation>Eine Einstellung hier hat ein Problem.</translation>
     </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ShareBar</name>
@@ -8910,6 +10272,14 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Active runs</source>
         <translation>Aktive Läufe</translation>
+    </message>
+    <message>
+        <source>Fine-tune a model</source>
+        <translation>Modell feintunen</translation>
+    </message>
+    <message>
+        <source>A Hugging Face model and a file of your examples. No code is needed.</source>
+        <translation>Ein Modell von Hugging Face und eine Datei mit Ihren Beispielen. Kein Code nötig.</translation>
     </message>
 </context>
 <context>
@@ -9159,6 +10529,37 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>paceline::TokenView</name>
+    <message>
+        <source>The first records, as the model sees them</source>
+        <translation>Die ersten Einträge, wie das Modell sie sieht</translation>
+    </message>
+    <message>
+        <source>%1 · %2 tokens · label: %3</source>
+        <translation>%1 · %2 Tokens · Label: %3</translation>
+    </message>
+    <message>
+        <source>%1 · %2 tokens, %3 trained</source>
+        <translation>%1 · %2 Tokens, %3 trainiert</translation>
+    </message>
+    <message>
+        <source>read by the model</source>
+        <translation>vom Modell gelesen</translation>
+    </message>
+    <message>
+        <source>read, but not trained on</source>
+        <translation>gelesen, aber nicht trainiert</translation>
+    </message>
+    <message>
+        <source>cut off</source>
+        <translation>abgeschnitten</translation>
+    </message>
+    <message>
+        <source>trained: the loss counts these tokens</source>
+        <translation>trainiert: Diese Tokens gehen in den Loss ein</translation>
+    </message>
+</context>
+<context>
     <name>paceline::WorkloadKindRow</name>
     <message>
         <source>Layers</source>
@@ -9188,6 +10589,14 @@ Stufe %5, Rang %6</translation>
         <source>Your program, run unchanged. Paceline launches and watches it</source>
         <translation>Ihr Programm, unverändert ausgeführt. Paceline startet und überwacht es</translation>
     </message>
+    <message>
+        <source>Pretrained model</source>
+        <translation>Vortrainiertes Modell</translation>
+    </message>
+    <message>
+        <source>Fine-tunes a Hugging Face model on your records. No code is needed</source>
+        <translation>Fine-Tuning eines Modells von Hugging Face auf Ihren Einträgen. Kein Code nötig</translation>
+    </message>
 </context>
 <context>
     <name>paceline::YamlPane</name>
@@ -9201,6 +10610,14 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 lacks these packages: %2. With --install, they are put in Paceline&apos;s own folder.</source>
         <translation>In %1 fehlen diese Pakete: %2. Mit --install werden sie in den Paceline-Ordner installiert.</translation>
+    </message>
+    <message>
+        <source>Host %1: %2</source>
+        <translation>Host %1: %2</translation>
+    </message>
+    <message>
+        <source>It can&apos;t reach the Hugging Face Hub, so this machine has to download the model for it. %1</source>
+        <translation>Er erreicht den Hugging Face Hub nicht, daher muss dieser Rechner das Modell für ihn herunterladen. %1</translation>
     </message>
 </context>
 <context>
@@ -9389,6 +10806,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>preview_failed</name>
+    <message>
+        <source>The records can&apos;t be shown: %1.</source>
+        <translation>Die Einträge können nicht gezeigt werden: %1.</translation>
+    </message>
+</context>
+<context>
     <name>probe_failed</name>
     <message>
         <source>Paceline&apos;s probe failed, so no more is recorded of this rank. The script goes on. %1</source>
@@ -9541,10 +10965,38 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>reading_records</name>
+    <message>
+        <source>Reading the records</source>
+        <translation>Die Einträge werden gelesen</translation>
+    </message>
+</context>
+<context>
     <name>reconnected</name>
     <message>
         <source>Connected to %1 again</source>
         <translation>Wieder mit %1 verbunden</translation>
+    </message>
+</context>
+<context>
+    <name>records_cut</name>
+    <message>
+        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
+        <translation>%1 von %2 Einträgen wurden auf %3 Tokens gekürzt. Der erste ist %4.</translation>
+    </message>
+</context>
+<context>
+    <name>records_left_out</name>
+    <message>
+        <source>%1 of %2 records are left out, because they have no token to train on within their first %3. The first is %4. Raise workload.fine_tune.max_length to keep them.</source>
+        <translation>%1 von %2 Einträgen werden weggelassen, weil unter ihren ersten %3 Tokens keines ist, auf dem trainiert werden kann. Der erste ist %4. Erhöhen Sie workload.fine_tune.max_length, um sie zu behalten.</translation>
+    </message>
+</context>
+<context>
+    <name>records_repeated</name>
+    <message>
+        <source>%1 validation records are in the training data too, so they are left out of the validation.</source>
+        <translation>%1 Validierungseinträge kommen auch in den Trainingsdaten vor und werden daher bei der Validierung weggelassen.</translation>
     </message>
 </context>
 <context>
@@ -9556,6 +11008,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>The relay on %1 had ended, and has been started again</source>
         <translation>Das Relay auf %1 hatte sich beendet und wurde neu gestartet</translation>
+    </message>
+</context>
+<context>
+    <name>remote_code</name>
+    <message>
+        <source>%1 needs Python code that comes with it. If you trust its author to run code on your hosts, set workload.fine_tune.trust_remote_code.</source>
+        <translation>%1 braucht mitgelieferten Python-Code. Wenn Sie seinem Autor so weit vertrauen, dass sein Code auf Ihren Hosts laufen darf, setzen Sie workload.fine_tune.trust_remote_code.</translation>
     </message>
 </context>
 <context>
@@ -9612,6 +11071,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 The run is launched again from its newest checkpoint: restart %2 of %3.</source>
         <translation>%1 Der Lauf wird ab seinem neuesten Checkpoint neu gestartet: Neustart %2 von %3.</translation>
+    </message>
+</context>
+<context>
+    <name>revision_not_found</name>
+    <message>
+        <source>%1 has no branch, tag or commit %2. Correct workload.fine_tune.revision.</source>
+        <translation>%1 hat keinen Branch, Tag oder Commit %2. Korrigieren Sie workload.fine_tune.revision.</translation>
     </message>
 </context>
 <context>
@@ -9711,6 +11177,10 @@ Stufe %5, Rang %6</translation>
         <source>%1 The column %2 counts the rows, so it is no input. If Paceline 0.1 trained these weights with it, set workload.dataset.reader_version to 1.</source>
         <translation>%1 Die Spalte %2 zählt die Zeilen und ist daher keine Eingabe. Falls Paceline 0.1 diese Gewichte mit ihr trainiert hat, setzen Sie workload.dataset.reader_version auf 1.</translation>
     </message>
+    <message>
+        <source>The workload now builds another model than the run trained: %1 differs. Restore its files.</source>
+        <translation>Der Workload baut jetzt ein anderes Modell auf als das, welches der Lauf trainiert hat: %1 weicht ab. Stellen Sie seine Dateien wieder her.</translation>
+    </message>
 </context>
 <context>
     <name>script_not_run</name>
@@ -9761,6 +11231,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Layer %1 gave %2, but the plan has %3. Between ranks a sample&apos;s shape is fixed: pad all batches to one length.</source>
         <translation>Schicht %1 lieferte %2, der Plan sieht aber %3 vor. Zwischen Rängen ist die Form eines Samples fest: Füllen Sie alle Batches auf dieselbe Länge auf.</translation>
+    </message>
+</context>
+<context>
+    <name>similar_labels</name>
+    <message>
+        <source>The labels %1 (%2) and %3 (%4) count as two classes. If they are one, spell them alike.</source>
+        <translation>Die Labels %1 (%2) und %3 (%4) zählen als zwei Klassen. Wenn es nur eine ist, schreiben Sie sie gleich.</translation>
     </message>
 </context>
 <context>
@@ -10322,6 +11799,10 @@ Stufe %5, Rang %6</translation>
         <source>The script has not loaded weights that it was seen to save, so its steps count from %1</source>
         <translation>Das Skript hat keine Gewichte geladen, deren Speichern beobachtet wurde, daher zählen seine Schritte ab %1</translation>
     </message>
+    <message>
+        <source>Training from step %1 until the data ends</source>
+        <translation>Training von Schritt %1 bis zum Ende der Daten</translation>
+    </message>
 </context>
 <context>
     <name>trial_save</name>
@@ -10335,6 +11816,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Trying NCCL over the private network</source>
         <translation>NCCL wird über das private Netzwerk erprobt</translation>
+    </message>
+</context>
+<context>
+    <name>trying_next_host</name>
+    <message>
+        <source>%1 Trying %2 instead.</source>
+        <translation>%1 Stattdessen wird %2 versucht.</translation>
     </message>
 </context>
 <context>
@@ -10381,6 +11869,14 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 names no kind of report. Give a name that ends in .html, .pdf or .md.</source>
         <translation>%1 lässt kein Berichtsformat erkennen. Geben Sie einen Namen an, der auf .html, .pdf oder .md endet.</translation>
+    </message>
+    <message>
+        <source>%1 has no column %2, only: %3. Name the right one in workload.fine_tune.%4.</source>
+        <translation>%1 hat keine Spalte %2, sondern nur: %3. Nennen Sie die richtige in workload.fine_tune.%4.</translation>
+    </message>
+    <message>
+        <source>%1 has the columns %2, which fit no format. A record needs messages, conversations, prompt and completion, instruction and output, or text. Rename the columns, or set workload.fine_tune.text_column. A table&apos;s first line must name its columns.</source>
+        <translation>%1 hat die Spalten %2, die zu keinem Format passen. Ein Eintrag braucht messages, conversations, prompt und completion, instruction und output oder text. Benennen Sie die Spalten um oder setzen Sie workload.fine_tune.text_column. Die erste Zeile einer Tabelle muss ihre Spalten benennen.</translation>
     </message>
 </context>
 <context>
@@ -10429,6 +11925,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Python workloads lists what it calls.</source>
         <translation>Paceline ruft %1() des Workloads nie auf. Die Seite „Python workloads“ des Handbuchs nennt, was es aufruft.</translation>
+    </message>
+    <message>
+        <source>Paceline never calls the workload&apos;s %1(), since it doesn&apos;t take the arguments (%2).</source>
+        <translation>Paceline ruft %1() des Workloads nie auf, da die Methode die Argumente (%2) nicht annimmt.</translation>
     </message>
 </context>
 <context>
@@ -10485,6 +11985,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>weights_rounded</name>
+    <message>
+        <source>Step %1 is kept only as an artifact, so its weights have been rounded to %2.</source>
+        <translation>Schritt %1 ist nur als Artefakt erhalten, daher wurden seine Gewichte auf %2 gerundet.</translation>
+    </message>
+</context>
+<context>
     <name>weights_set_aside</name>
     <message>
         <source>The run goes back to step %1. The weights of these steps stay in attempts/%2, where --checkpoint still finds them: %3.</source>
@@ -10511,6 +12018,21 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>A validation batch was tried before training, and failed. %1</source>
         <translation>Vor dem Training wurde ein Validierungsbatch versucht, und er schlug fehl. %1</translation>
+    </message>
+    <message>
+        <source>The export failed: %1 (%2, line %3, in %4).</source>
+        <translation>Der Export ist fehlgeschlagen: %1 (%2, Zeile %3, in %4).</translation>
+    </message>
+</context>
+<context>
+    <name>wrong_task</name>
+    <message>
+        <source>%1 is a %2 model, not a causal language model, so it can&apos;t learn to write. Choose another model, or classify with this one: give each text a label, and set workload.fine_tune.label_column.</source>
+        <translation>%1 ist ein Modell vom Typ %2 und kein kausales Sprachmodell, kann also nicht schreiben lernen. Wählen Sie ein anderes Modell oder klassifizieren Sie mit diesem: Geben Sie jedem Text ein Label und setzen Sie workload.fine_tune.label_column.</translation>
+    </message>
+    <message>
+        <source>transformers has no classifier for %1, which is a %2 model. Choose another model.</source>
+        <translation>transformers hat keinen Klassifikator für %1, ein Modell vom Typ %2. Wählen Sie ein anderes Modell.</translation>
     </message>
 </context>
 <context>

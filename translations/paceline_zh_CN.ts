@@ -347,6 +347,13 @@
     </message>
 </context>
 <context>
+    <name>answers_changed</name>
+    <message>
+        <source>The chat template leaves out a part of an answer, such as its reasoning or a tool call, in %1 of %2 records. The first is %3. To train on that part, set workload.fine_tune.chat_template.</source>
+        <translation>在 %2 条记录中的 %1 条里，对话模板略去了回答的一部分，例如推理过程或工具调用。第一条是 %3。如需训练这部分内容，请设置 workload.fine_tune.chat_template。</translation>
+    </message>
+</context>
+<context>
     <name>artifact_damaged</name>
     <message>
         <source>%1 is damaged or missing.</source>
@@ -355,6 +362,13 @@
     <message>
         <source>A tensor lies outside its file.</source>
         <translation>有张量超出了所在文件的范围。</translation>
+    </message>
+</context>
+<context>
+    <name>asking_hub</name>
+    <message>
+        <source>Asking the Hugging Face Hub for %1</source>
+        <translation>正在向 Hugging Face Hub 查询 %1</translation>
     </message>
 </context>
 <context>
@@ -411,25 +425,59 @@
     </message>
 </context>
 <context>
-    <name>bad_checkpoint</name>
+    <name>bad_chat_template</name>
     <message>
-        <source>--checkpoint chooses weights, so it goes with --as model.</source>
-        <translation>--checkpoint 用于选择权重，须与 --as model 一起使用。</translation>
+        <source>The chat template doesn&apos;t write the assistant&apos;s answer. Set workload.fine_tune.chat_template.</source>
+        <translation>对话模板不会输出助手的回答。请设置 workload.fine_tune.chat_template。</translation>
     </message>
+    <message>
+        <source>The chat template fails on a plain chat: %1. Set workload.fine_tune.chat_template.</source>
+        <translation>对话模板处理普通对话时出错：%1。请设置 workload.fine_tune.chat_template。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_checkpoint</name>
     <message>
         <source>--checkpoint takes best, last or a step, not &apos;%1&apos;.</source>
         <translation>--checkpoint 的值应为 best、last 或步数，而不是“%1”。</translation>
+    </message>
+    <message>
+        <source>--checkpoint chooses weights, so it goes with --as model or --as hf.</source>
+        <translation>--checkpoint 用于选择权重，须与 --as model 或 --as hf 一起使用。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_data</name>
+    <message>
+        <source>%1 is one JSON value of more than %2 MiB. Save it as JSONL, with a record on each line.</source>
+        <translation>%1 是单个 JSON 值，且超过 %2 MiB。请另存为 JSONL，每行一条记录。</translation>
+    </message>
+    <message>
+        <source>%1 can&apos;t be read: %2. Check that the file is whole, and of the kind that its name says.</source>
+        <translation>无法读取 %1：%2。请检查文件是否完整，格式是否与文件名相符。</translation>
     </message>
 </context>
 <context>
     <name>bad_dataset</name>
     <message>
-        <source>dataset(&apos;%1&apos;) returned %2. It needs __len__ and __getitem__: ranks share one order of samples, and resume at a place in it, which an iterable dataset doesn&apos;t allow.</source>
-        <translation>dataset(&apos;%1&apos;) 返回了 %2。它需要有 __len__ 和 __getitem__：各 rank 共用同一样本顺序，并从其中某个位置恢复，而可迭代式数据集做不到这一点。</translation>
-    </message>
-    <message>
         <source>dataset(&apos;train&apos;) has no samples. Check where it looks for its files.</source>
         <translation>dataset(&apos;train&apos;) 没有样本。请检查它查找文件的位置。</translation>
+    </message>
+    <message>
+        <source>training.batches_per_epoch can&apos;t cut an iterable dataset or a sampler short. Use training.steps, eval_every_steps and checkpoint_every_steps.</source>
+        <translation>training.batches_per_epoch 无法截短可迭代式数据集或采样器。请使用 training.steps、eval_every_steps 和 checkpoint_every_steps。</translation>
+    </message>
+    <message>
+        <source>dataset(&apos;%1&apos;) returned %2. It must return a dataset: with __len__ and __getitem__, or with __iter__.</source>
+        <translation>dataset(&apos;%1&apos;) 返回了 %2。它必须返回数据集：带有 __len__ 和 __getitem__，或带有 __iter__。</translation>
+    </message>
+    <message>
+        <source>The training data has no samples. Check where it looks for its files.</source>
+        <translation>训练数据没有样本。请检查查找数据文件的位置。</translation>
+    </message>
+    <message>
+        <source>dataset(&apos;validation&apos;) is iterable, and has over %1 samples. End it sooner, as with islice().</source>
+        <translation>dataset(&apos;validation&apos;) 是可迭代式数据集，且样本超过 %1 个。请让它提前结束，例如使用 islice()。</translation>
     </message>
 </context>
 <context>
@@ -437,6 +485,17 @@
     <message>
         <source>&apos;%1&apos; is not a device. Use cuda:N, cpu, cpu:N or cpu:N-M; or auto in place of the list.</source>
         <translation>“%1”不是设备。请使用 cuda:N、cpu、cpu:N 或 cpu:N-M，或用 auto 代替整个列表。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_export</name>
+    <message>
+        <source>export() made the symbolic link %1, which leads to no file. Have it copy the files instead.</source>
+        <translation>export() 创建的符号链接 %1 未指向任何文件。请让它改为复制文件。</translation>
+    </message>
+    <message>
+        <source>export() wrote no file into the folder that it was given. Have it write there.</source>
+        <translation>export() 没有向传给它的文件夹写入任何文件。请让它写入该文件夹。</translation>
     </message>
 </context>
 <context>
@@ -465,6 +524,21 @@
     </message>
 </context>
 <context>
+    <name>bad_labels</name>
+    <message>
+        <source>With %1 there are more than %2 classes. Check workload.fine_tune.label_column.</source>
+        <translation>读到 %1 时，类别已超过 %2 个。请检查 workload.fine_tune.label_column。</translation>
+    </message>
+    <message>
+        <source>%1 has a number as its label, but %2 has a text. Use one kind of label in all records.</source>
+        <translation>%1 的标签是数字，而 %2 的是文本。请在所有记录中使用同一种标签。</translation>
+    </message>
+    <message>
+        <source>Every record has the label %1. Classification needs two classes; otherwise set task to causal_lm.</source>
+        <translation>每条记录的标签都是 %1。分类至少需要两个类别；否则请将 task 设为 causal_lm。</translation>
+    </message>
+</context>
+<context>
     <name>bad_loss</name>
     <message>
         <source>loss() must return the batch&apos;s mean as a tensor of one value, or that and a dict of numbers; not %1.</source>
@@ -487,6 +561,14 @@
     <message>
         <source>&lt;&lt; merges mappings only. Give it the alias of one.</source>
         <translation>&lt;&lt; 只能合并映射。请提供映射的别名。</translation>
+    </message>
+    <message>
+        <source>--merge is for the adapter of workload.fine_tune. The export() of your own workload decides by itself what it writes, so leave --merge out.</source>
+        <translation>--merge 用于 workload.fine_tune 的 Adapter。自定义工作负载的 export() 会自行决定写入什么，因此请去掉 --merge。</translation>
+    </message>
+    <message>
+        <source>The run trained all weights, so there was no adapter to merge.</source>
+        <translation>该任务训练的是全部权重，因此没有可合并的 Adapter。</translation>
     </message>
 </context>
 <context>
@@ -516,10 +598,40 @@
     </message>
 </context>
 <context>
+    <name>bad_model</name>
+    <message>
+        <source>%1 doesn&apos;t support gradient checkpointing. Turn workload.fine_tune.gradient_checkpointing off.</source>
+        <translation>%1 不支持梯度检查点。请关闭 workload.fine_tune.gradient_checkpointing。</translation>
+    </message>
+    <message>
+        <source>%1 has no tokeniser. Save one into its folder with save_pretrained.</source>
+        <translation>%1 没有分词器。请用 save_pretrained 将分词器保存到其文件夹中。</translation>
+    </message>
+    <message>
+        <source>The tokeniser of %1 has no eos_token, so the model can&apos;t learn to stop. Save it with one.</source>
+        <translation>%1 的分词器没有 eos_token，模型因此学不会停止。请添加后重新保存分词器。</translation>
+    </message>
+    <message>
+        <source>The tokeniser of %1 has no pad_token, and no eos_token to stand in for it. Save it with one.</source>
+        <translation>%1 的分词器没有 pad_token，也没有可代替它的 eos_token。请添加后重新保存分词器。</translation>
+    </message>
+    <message>
+        <source>transformers %1 can&apos;t load %2. Check that its files are whole, and that this version knows it. %3</source>
+        <translation>transformers %1 无法加载 %2。请检查其文件是否完整，以及此版本是否支持该模型。%3</translation>
+    </message>
+</context>
+<context>
     <name>bad_module</name>
     <message>
         <source>%1 cannot be imported. Its name must be of letters, digits and underscores, and end in .py.</source>
         <translation>无法导入 %1。其名称只能由字母、数字和下划线组成，并以 .py 结尾。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_option</name>
+    <message>
+        <source>%1 goes only with --as hf.</source>
+        <translation>%1 只能与 --as hf 一起使用。</translation>
     </message>
 </context>
 <context>
@@ -548,6 +660,101 @@
     </message>
 </context>
 <context>
+    <name>bad_record</name>
+    <message>
+        <source>%1: the chat template rewrites the turn before an answer once that answer follows, so there is no telling where the answer begins. Set workload.fine_tune.chat_template.</source>
+        <translation>%1：一旦后面跟有回答，对话模板就会改写回答之前的那一轮，因此无法判断回答从何处开始。请设置 workload.fine_tune.chat_template。</translation>
+    </message>
+    <message>
+        <source>%1: the chat template fails on this record: %2. Correct the record, or use another chat_template.</source>
+        <translation>%1：对话模板处理这条记录时出错：%2。请更正该记录，或换用其他 chat_template。</translation>
+    </message>
+    <message>
+        <source>Only one of %1 and %2 has a label. Give all files the same columns, or move one out of the folder.</source>
+        <translation>%1 和 %2 中只有一条带标签。请让所有文件的列保持一致，或将其中一个文件移出文件夹。</translation>
+    </message>
+    <message>
+        <source>%1 has no value for %2. Fill it in, or remove the record.</source>
+        <translation>%1 缺少 %2 的值。请补上，或删除该记录。</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be a text, but is %3. Write it as a text.</source>
+        <translation>%1：%2 必须是文本，实际却是 %3。请写成文本。</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be a list, but is %3. Write it as JSON.</source>
+        <translation>%1：%2 必须是列表，实际却是 %3。请写成 JSON。</translation>
+    </message>
+    <message>
+        <source>%1 has %2, which is half of a character. Remove it.</source>
+        <translation>%1 含有 %2，这只是半个字符。请将其删除。</translation>
+    </message>
+    <message>
+        <source>%1 has more than %2 messages. Divide it into several records.</source>
+        <translation>%1 的消息超过 %2 条。请将其拆分为多条记录。</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be a message with a role, but is %3. Write it as {&quot;role&quot;: &quot;user&quot;, &quot;content&quot;: &quot;Hi&quot;}.</source>
+        <translation>%1：%2 必须是带角色的消息，实际却是 %3。请写成 {&quot;role&quot;: &quot;user&quot;, &quot;content&quot;: &quot;Hi&quot;} 的形式。</translation>
+    </message>
+    <message>
+        <source>%1: %2 has the unknown role %3. Use system, user, assistant or tool.</source>
+        <translation>%1：%2 的角色 %3 无法识别。请使用 system、user、assistant 或 tool。</translation>
+    </message>
+    <message>
+        <source>%1: %2 has no content. Fill it in, or remove the message.</source>
+        <translation>%1：%2 没有内容。请补上，或删除该消息。</translation>
+    </message>
+    <message>
+        <source>%1: %2 has a part that is no text. Only text can be trained.</source>
+        <translation>%1：%2 含有非文本的部分。只有文本可用于训练。</translation>
+    </message>
+    <message>
+        <source>%1 has no answer of the assistant to train on. Add one after the user&apos;s turn, or remove the record.</source>
+        <translation>%1 没有可供训练的助手回答。请在用户发言之后添加回答，或删除该记录。</translation>
+    </message>
+    <message>
+        <source>%1: %2 must be one class, as a text or a whole number, but is %3. Correct or remove the record.</source>
+        <translation>%1：%2 必须是单个类别（文本或整数），实际却是 %3。请更正或删除该记录。</translation>
+    </message>
+    <message>
+        <source>%1: history must list pairs of a question and its answer, but has %2. Correct it.</source>
+        <translation>%1：history 必须列出成对的问题和回答，却含有 %2。请更正。</translation>
+    </message>
+    <message>
+        <source>%1 is nested more than %2 levels deep. Flatten it.</source>
+        <translation>%1 的嵌套超过 %2 层。请将其展平。</translation>
+    </message>
+    <message>
+        <source>%1 is not valid JSON (%2). Correct or remove that record.</source>
+        <translation>%1 不是有效的 JSON（%2）。请更正或删除该记录。</translation>
+    </message>
+    <message>
+        <source>%1 is longer than %2 MiB. Divide it into several records.</source>
+        <translation>%1 的长度超过 %2 MiB。请将其拆分为多条记录。</translation>
+    </message>
+    <message>
+        <source>%1 is not a JSON object. Write each record as one, such as {&quot;text&quot;: &quot;Hi&quot;}.</source>
+        <translation>%1 不是 JSON 对象。请将每条记录写成一个对象，例如 {&quot;text&quot;: &quot;Hi&quot;}。</translation>
+    </message>
+    <message>
+        <source>%1 has %2 cells, but the header has %3. The first line must name the columns, and a cell that holds the delimiter or a line break must be in quotes.</source>
+        <translation>%1 有 %2 个单元格，而表头有 %3 个。第一行必须是列名，含有分隔符或换行的单元格必须加引号。</translation>
+    </message>
+    <message>
+        <source>%1 names two columns %2. Rename one of them.</source>
+        <translation>%1 中有两列都名为 %2。请重命名其中一列。</translation>
+    </message>
+    <message>
+        <source>%1 is not UTF-8 text, or has a NUL byte. Save the file as UTF-8; in Excel, that is CSV UTF-8.</source>
+        <translation>%1 不是 UTF-8 文本，或含有 NUL 字节。请将文件另存为 UTF-8；在 Excel 中即 CSV UTF-8。</translation>
+    </message>
+    <message>
+        <source>%1 is not valid CSV (%2). Put the whole cell in quotes, and double each quote inside it.</source>
+        <translation>%1 不是有效的 CSV（%2）。请给整个单元格加上引号，并将其中的每个引号写成两个。</translation>
+    </message>
+</context>
+<context>
     <name>bad_requirement</name>
     <message>
         <source>Must be a package&apos;s name, perhaps with versions, such as timm&gt;=1.0; not &apos;%1&apos;.</source>
@@ -559,6 +766,29 @@
     <message>
         <source>The name also names files. Use up to 64 letters, digits, dots, dashes and underscores, and begin with a letter or digit.</source>
         <translation>此名称也用作文件名。请使用字母、数字、点、连字符和下划线，最多 64 个字符，并以字母或数字开头。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_sampler</name>
+    <message>
+        <source>batch_sampler() decides the batches, so training.global_batch_size can&apos;t apply. Remove that.</source>
+        <translation>批次由 batch_sampler() 决定，因此 training.global_batch_size 无法生效。请删除该设置。</translation>
+    </message>
+    <message>
+        <source>A divided model needs micro-batches of a fixed size, so it can&apos;t use batch_sampler(). Use sampler().</source>
+        <translation>划分后的模型需要固定大小的微批次，因此不能使用 batch_sampler()。请使用 sampler()。</translation>
+    </message>
+    <message>
+        <source>%1() needs a map-style dataset(&apos;train&apos;), and must be the workload&apos;s only sampler. Remove it.</source>
+        <translation>%1() 需要映射式的 dataset(&apos;train&apos;)，且必须是工作负载唯一的采样器。请删除该方法。</translation>
+    </message>
+    <message>
+        <source>%1() must return an iterable, not %2.</source>
+        <translation>%1() 必须返回可迭代对象，而不是 %2。</translation>
+    </message>
+    <message>
+        <source>%1() gave %2. A sampler gives indices below %3, and a batch sampler lists of them.</source>
+        <translation>%1() 给出了 %2。采样器应给出小于 %3 的索引，批采样器应给出此类索引的列表。</translation>
     </message>
 </context>
 <context>
@@ -630,6 +860,17 @@
     </message>
 </context>
 <context>
+    <name>bad_target_modules</name>
+    <message>
+        <source>The model has no module %1. In workload.fine_tune.target_modules, choose from: %2.</source>
+        <translation>模型没有模块 %1。请在 workload.fine_tune.target_modules 中从以下各项选择：%2。</translation>
+    </message>
+    <message>
+        <source>peft can&apos;t add LoRA to these modules. Name linear layers in workload.fine_tune.target_modules. %1</source>
+        <translation>peft 无法为这些模块添加 LoRA。请在 workload.fine_tune.target_modules 中指定线性层。%1</translation>
+    </message>
+</context>
+<context>
     <name>bad_value</name>
     <message>
         <source>--as takes hot, warm or cold, not &apos;%1&apos;.</source>
@@ -650,6 +891,10 @@
     <message>
         <source>Must list hot, warm or cold, not &apos;%1&apos;.</source>
         <translation>只能列出 hot、warm 或 cold，而不是“%1”。</translation>
+    </message>
+    <message>
+        <source>Must be below 1 for the plateau schedule.</source>
+        <translation>使用 plateau 调度时必须小于 1。</translation>
     </message>
 </context>
 <context>
@@ -697,16 +942,20 @@
         <translation>优化器中有一个参数不会在各 rank 间平均。请将它纳入模型。</translation>
     </message>
     <message>
-        <source>A scheduler is stepped without a metric, so ReduceLROnPlateau can&apos;t work. Patch training.lr instead.</source>
-        <translation>调度器步进时不会传入指标，因此无法使用 ReduceLROnPlateau。请改为在运行中变更 training.lr。</translation>
-    </message>
-    <message>
         <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
         <translation>%1 返回的对象需要有 model、dataset 和 loss 方法。缺少：%2。</translation>
     </message>
     <message>
         <source>evaluate_split() scores what evaluate() returns. Add that method too.</source>
         <translation>evaluate_split() 对 evaluate() 的返回值评分。请同时添加该方法。</translation>
+    </message>
+    <message>
+        <source>sample_lengths() must give one whole number for each of the %1 samples of dataset(&apos;%2&apos;).</source>
+        <translation>sample_lengths() 必须为 dataset(&apos;%2&apos;) 的 %1 个样本各给出一个整数。</translation>
+    </message>
+    <message>
+        <source>ReduceLROnPlateau has the mode %1, but is given training.best_metric, which is %2. Name the metric that it should follow there.</source>
+        <translation>ReduceLROnPlateau 的模式为 %1，但传给它的 training.best_metric 是 %2。请在该设置中指定它应跟踪的指标。</translation>
     </message>
 </context>
 <context>
@@ -918,6 +1167,30 @@
         <source>This can&apos;t be written to standard output. Give a file&apos;s name.</source>
         <translation>此内容无法写到标准输出。请给出文件名。</translation>
     </message>
+    <message>
+        <source>The export has a file with the name %1, which can&apos;t be used.</source>
+        <translation>导出内容中有一个名为 %1 的文件，该名称无法使用。</translation>
+    </message>
+    <message>
+        <source>%1 is a file, but this export writes a folder. Choose another name.</source>
+        <translation>%1 是文件，而此次导出要写入的是文件夹。请换一个名称。</translation>
+    </message>
+    <message>
+        <source>You may not write to %1. Choose another folder.</source>
+        <translation>没有写入 %1 的权限。请选择其他文件夹。</translation>
+    </message>
+    <message>
+        <source>Cannot write %1: %2</source>
+        <translation>无法写入 %1：%2</translation>
+    </message>
+    <message>
+        <source>%1 is a folder, but the export has a file of that name. Move it away, or choose a new folder.</source>
+        <translation>%1 是文件夹，而导出内容中有同名文件。请将其移走，或选择新的文件夹。</translation>
+    </message>
+    <message>
+        <source>%1 can&apos;t be stored in %2: %3. Make room there, or set HF_HOME in the host&apos;s env.</source>
+        <translation>无法将 %1 存入 %2：%3。请在该处腾出空间，或在主机的 env 中设置 HF_HOME。</translation>
+    </message>
 </context>
 <context>
     <name>caught_up</name>
@@ -953,6 +1226,10 @@
     <message>
         <source>The device ran out of memory in step %1. This rank now accumulates its gradient over chunks of at most %2 samples, which gave the same loss in a test. To start that way, set its host&apos;s max_batch_size.</source>
         <translation>设备在第 %1 步内存不足。该 rank 现在分块累积梯度，每块最多 %2 个样本；测试中这样得到的损失相同。若要一开始就这样，请设置其主机的 max_batch_size。</translation>
+    </message>
+    <message>
+        <source>The device ran out of memory. This rank now accumulates its gradient over chunks of at most %1 tokens, which gives the same result.</source>
+        <translation>设备内存不足。该 rank 现在分块累积梯度，每块最多 %1 个 token，结果不变。</translation>
     </message>
 </context>
 <context>
@@ -1059,6 +1336,10 @@
     <message>
         <source>%1 changed while it was being copied. Launch again.</source>
         <translation>%1 在复制过程中发生了变化。请重新启动。</translation>
+    </message>
+    <message>
+        <source>%1 changed while it was being copied. Export again.</source>
+        <translation>%1 在复制过程中发生了变化。请重新导出。</translation>
     </message>
 </context>
 <context>
@@ -1256,6 +1537,14 @@
         <source>With the new code or settings, %1 is %2. It was %3 when the checkpoint was saved.</source>
         <translation>使用新的代码或设置后，%1 是 %2。保存检查点时它是 %3。</translation>
     </message>
+    <message>
+        <source>Epoch %1 now has only %2 samples, but the run has trained %3 of it. Put the data back.</source>
+        <translation>第 %1 轮现在只有 %2 个样本，但任务已训练了该轮的 %3 个样本。请恢复原来的数据。</translation>
+    </message>
+    <message>
+        <source>The files of %1 have other names or sizes than when the run last trained. What the workload derives from them may not suit the weights.</source>
+        <translation>%1 中文件的名称或大小与任务上次训练时不同。工作负载由这些文件得出的内容可能与权重不匹配。</translation>
+    </message>
 </context>
 <context>
     <name>data_count</name>
@@ -1297,6 +1586,14 @@
     <message>
         <source>%1 is %2 in a loader process, but %3 in its rank. Each process builds the dataset itself, so dataset() must give the same every time. Or set training.loader_workers to 0.</source>
         <translation>%1 在加载进程中是 %2，在其 rank 中却是 %3。每个进程都会自行构建数据集，因此 dataset() 每次都必须给出相同的结果。或者将 training.loader_workers 设为 0。</translation>
+    </message>
+    <message>
+        <source>%1 is %2 in one pass, but %3 in the next, so ranks would repeat and skip samples. Make the iterator anew in each call, and draw from the global random generators or from one that you seed.</source>
+        <translation>%1 在一次遍历中是 %2，下一次却是 %3，这会使各 rank 重复或跳过样本。请在每次调用时重新创建迭代器，并使用全局随机数生成器或自行设定种子的生成器。</translation>
+    </message>
+    <message>
+        <source>The data now ends after %1 samples, but had more before. It must give the same on every pass.</source>
+        <translation>数据现在在 %1 个样本后就结束了，而之前的样本更多。每次遍历必须给出相同的数据。</translation>
     </message>
 </context>
 <context>
@@ -1360,12 +1657,63 @@
         <source>There is no data at %1. Correct the data set&apos;s root, or the host&apos;s data_root.</source>
         <translation>%1 处没有数据。请更正数据集的 root 或主机的 data_root。</translation>
     </message>
+    <message>
+        <source>The records are only on the hosts. To preview them, set workload.dataset.root to a copy on this machine.</source>
+        <translation>记录只存在于各主机上。如需预览，请将 workload.dataset.root 设为本机上的一份拷贝。</translation>
+    </message>
 </context>
 <context>
     <name>data_not_finite</name>
     <message>
         <source>%1 holds %2. Correct or remove it.</source>
         <translation>%1 含有 %2。请更正或删除。</translation>
+    </message>
+</context>
+<context>
+    <name>data_note</name>
+    <message>
+        <source>The model learns to tell %1 classes apart: %2.</source>
+        <translation>模型将学习区分 %1 个类别：%2。</translation>
+    </message>
+    <message>
+        <source>Of %1 records, %2 are trained on. The %3 of %4 are for validation.</source>
+        <translation>%1 条记录中，%2 条用于训练。%4 中的 %3 条用于验证。</translation>
+    </message>
+    <message>
+        <source>Test files are not read: %1.</source>
+        <translation>不读取测试文件：%1。</translation>
+    </message>
+    <message>
+        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
+        <translation>%2 条记录中有 %1 条被截断至 %3 个 token。第一条是 %4。</translation>
+    </message>
+    <message>
+        <source>The chat template writes an answer differently once another turn follows. So %1 of %2 records are each trained as several samples, in which every answer follows its own prompt.</source>
+        <translation>一旦后面还有下一轮，对话模板就会以不同方式输出回答。因此 %2 条记录中有 %1 条会各自拆成多个样本来训练，使每个回答都紧跟自己的 Prompt。</translation>
+    </message>
+    <message>
+        <source>Each prompt and its completion are joined as they are, without the model&apos;s chat template. To train them as a chat, name the columns instruction and output.</source>
+        <translation>每个 Prompt 与其补全按原样拼接，不使用模型的对话模板。如需作为对话训练，请将这两列命名为 instruction 和 output。</translation>
+    </message>
+    <message>
+        <source>Of %1 records, %2 are trained on, and %3 are held out for validation.</source>
+        <translation>%1 条记录中，%2 条用于训练，%3 条留作验证。</translation>
+    </message>
+    <message>
+        <source>No record was cut short: all fit into %1 tokens.</source>
+        <translation>没有记录被截断：全部都在 %1 个 token 以内。</translation>
+    </message>
+    <message>
+        <source>Of %1 records, %2 are trained on. There are too few different ones to hold any out for validation.</source>
+        <translation>%1 条记录中，%2 条用于训练。互不相同的记录太少，无法留出验证数据。</translation>
+    </message>
+    <message>
+        <source>%1 lacks these weights, so they start at random and are trained: %2.</source>
+        <translation>%1 缺少以下权重，因此它们将随机初始化并参与训练：%2。</translation>
+    </message>
+    <message>
+        <source>Each step trains %1 batches of batch_sampler(). Counts and rates of samples are those of its batches.</source>
+        <translation>每一步训练 batch_sampler() 的 %1 个批次。样本的数量和速率均按它的批次来计。</translation>
     </message>
 </context>
 <context>
@@ -1480,6 +1828,13 @@
     <message>
         <source>In a file, write each part of this key as a level of its own.</source>
         <translation>在文件中，请将此键的每一部分各写成一个层级。</translation>
+    </message>
+</context>
+<context>
+    <name>downloading_model</name>
+    <message>
+        <source>Downloading %1, %2: %3%</source>
+        <translation>正在下载 %1（%2）：%3%</translation>
     </message>
 </context>
 <context>
@@ -1614,6 +1969,32 @@
         <source>The run was resumed from a checkpoint before step %1. For the weights of that step, add --checkpoint %1.</source>
         <translation>运行已从第 %1 步之前的检查点恢复。如需该步的权重，请加上 --checkpoint %1。</translation>
     </message>
+    <message>
+        <source>Wrote what the workload exports of step %1 to %2</source>
+        <translation>已将工作负载对第 %1 步的导出内容写入 %2</translation>
+    </message>
+    <message>
+        <source>Wrote the adapter of step %1 to %2. Open it with PeftModel.from_pretrained.</source>
+        <translation>已将第 %1 步的 Adapter 写入 %2。可用 PeftModel.from_pretrained 加载。</translation>
+    </message>
+    <message>
+        <source>Wrote the model of step %1 and its tokeniser to %2. Open them with from_pretrained.</source>
+        <translation>已将第 %1 步的模型及其分词器写入 %2。可用 from_pretrained 加载。</translation>
+    </message>
+</context>
+<context>
+    <name>exported_with_project</name>
+    <message>
+        <source>The run&apos;s copy of the code has no export(), so your project&apos;s present code was used.</source>
+        <translation>任务的代码拷贝中没有 export()，因此使用了项目当前的代码。</translation>
+    </message>
+</context>
+<context>
+    <name>exporting</name>
+    <message>
+        <source>Building the model, and exporting it</source>
+        <translation>正在构建并导出模型</translation>
+    </message>
 </context>
 <context>
     <name>extra_state</name>
@@ -1635,6 +2016,13 @@
     <message>
         <source>%1 would be %2 times as fast as these settings: set ddp.policy to %4.</source>
         <translation>%1 的速度可达当前设置的 %2 倍：请将 ddp.policy 设为 %4。</translation>
+    </message>
+</context>
+<context>
+    <name>fetching_export</name>
+    <message>
+        <source>Fetching %1: %2%</source>
+        <translation>正在取回 %1：%2%</translation>
     </message>
 </context>
 <context>
@@ -1660,6 +2048,21 @@
     <message>
         <source>Left out of the run&apos;s copy of the project: %1</source>
         <translation>未复制到任务的项目副本中：%1</translation>
+    </message>
+</context>
+<context>
+    <name>finished_early</name>
+    <message>
+        <source>The workload ends the run at step %1: %2</source>
+        <translation>工作负载在第 %1 步结束任务：%2</translation>
+    </message>
+    <message>
+        <source>The workload ends the run at step %1</source>
+        <translation>工作负载在第 %1 步结束任务</translation>
+    </message>
+    <message>
+        <source>The run stops early at step %1. Validations without an improvement: %2</source>
+        <translation>任务在第 %1 步早停。没有改善的验证次数：%2</translation>
     </message>
 </context>
 <context>
@@ -1701,6 +2104,31 @@
     <message>
         <source>There is no good checkpoint of step %1, so the run goes on from its published weights, in %2. The optimiser starts afresh.</source>
         <translation>第 %1 步没有完好的检查点，因此任务从其已发布的权重（%2）继续。优化器将重新开始。</translation>
+    </message>
+</context>
+<context>
+    <name>frozen_differs</name>
+    <message>
+        <source>The frozen weight %1 is not the one that %2 was trained with, and that file doesn&apos;t store it. Put the pretrained model back as it was.</source>
+        <translation>冻结权重 %1 与训练 %2 时所用的不同，而该文件并未保存它。请将预训练模型恢复原样。</translation>
+    </message>
+    <message>
+        <source>The frozen weight %1 is not the one that the run trained with, and the run doesn&apos;t store it. Put the pretrained model back as it was.</source>
+        <translation>冻结权重 %1 与任务训练时所用的不同，而任务并未保存它。请将预训练模型恢复原样。</translation>
+    </message>
+</context>
+<context>
+    <name>frozen_left_out</name>
+    <message>
+        <source>The file lacks the frozen weights, which the run doesn&apos;t store. Build the model, and load the file with strict=False.</source>
+        <translation>该文件不含冻结权重，因为任务不保存它们。请先构建模型，再用 strict=False 加载该文件。</translation>
+    </message>
+</context>
+<context>
+    <name>frozen_missing</name>
+    <message>
+        <source>%1 has the run&apos;s frozen weights, and is damaged or missing. Put it back.</source>
+        <translation>存放任务冻结权重的 %1 已损坏或丢失。请恢复该文件。</translation>
     </message>
 </context>
 <context>
@@ -1885,6 +2313,13 @@
     </message>
 </context>
 <context>
+    <name>hashing_model</name>
+    <message>
+        <source>Checking the model&apos;s files</source>
+        <translation>正在检查模型的文件</translation>
+    </message>
+</context>
+<context>
     <name>holds_ranks</name>
     <message>
         <source>This machine holds ranks, so the run pauses whenever it sleeps or leaves the network. If it is a laptop, leave it out of the hosts.</source>
@@ -2009,6 +2444,32 @@
     </message>
 </context>
 <context>
+    <name>hub_refused</name>
+    <message>
+        <source>The Hugging Face Hub doesn&apos;t accept the token for %1. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
+        <translation>Hugging Face Hub 不接受用于 %1 的访问令牌。请重新运行“hf auth login”，或更正 HF_TOKEN。</translation>
+    </message>
+    <message>
+        <source>The Hugging Face Hub has refused to supply %1: %2.</source>
+        <translation>Hugging Face Hub 拒绝提供 %1：%2。</translation>
+    </message>
+    <message>
+        <source>The token has a character that no token has. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
+        <translation>访问令牌含有令牌中不应出现的字符。请重新运行“hf auth login”，或更正 HF_TOKEN。</translation>
+    </message>
+</context>
+<context>
+    <name>hub_unreachable</name>
+    <message>
+        <source>It can&apos;t download the model, and neither can this machine. %1</source>
+        <translation>它无法下载模型，本机也无法下载。%1</translation>
+    </message>
+    <message>
+        <source>The Hugging Face Hub is out of reach (%2), and %1 has not been downloaded before. Check the network, HF_ENDPOINT and HF_HUB_OFFLINE, or give a folder with the model.</source>
+        <translation>无法连接 Hugging Face Hub（%2），且此前未下载过 %1。请检查网络、HF_ENDPOINT 和 HF_HUB_OFFLINE，或指定存有该模型的文件夹。</translation>
+    </message>
+</context>
+<context>
     <name>import</name>
     <message>
         <source>Not carried over: commands.%1. If it is a preset, import it with --preset.</source>
@@ -2040,6 +2501,13 @@
     <message>
         <source>%1 is %2, but the input has %3. Correct it, or leave it out to infer it.</source>
         <translation>%1 为 %2，但输入为 %3。请更正，或省略该项以自动推断。</translation>
+    </message>
+</context>
+<context>
+    <name>inside_data</name>
+    <message>
+        <source>The run&apos;s own files would become part of the data. Choose a folder outside %1.</source>
+        <translation>任务自身的文件会成为数据的一部分。请选择 %1 之外的文件夹。</translation>
     </message>
 </context>
 <context>
@@ -2122,6 +2590,17 @@
     <message>
         <source>A run needs at least one device. Tick another first.</source>
         <translation>任务至少需要一个设备。请先勾选另一个。</translation>
+    </message>
+</context>
+<context>
+    <name>last_step</name>
+    <message>
+        <source>The data has ended at step %1</source>
+        <translation>数据已在第 %1 步结束</translation>
+    </message>
+    <message>
+        <source>The run ends early, at step %1</source>
+        <translation>任务在第 %1 步提前结束</translation>
     </message>
 </context>
 <context>
@@ -2360,10 +2839,66 @@
     </message>
 </context>
 <context>
+    <name>many_labels</name>
+    <message>
+        <source>%1 records have %2 different labels, too many to learn. Check workload.fine_tune.label_column.</source>
+        <translation>%1 条记录有 %2 种不同的标签，多到无法学习。请检查 workload.fine_tune.label_column。</translation>
+    </message>
+</context>
+<context>
     <name>mark</name>
     <message>
         <source>Rank %1 was lost</source>
         <translation>Rank %1 失联</translation>
+    </message>
+</context>
+<context>
+    <name>media_full</name>
+    <message>
+        <source>From step %1 on, no texts or images are kept, as they have filled their space. Log smaller images.</source>
+        <translation>文本和图像的空间已用完，从第 %1 步起不再保留。请记录更小的图像。</translation>
+    </message>
+</context>
+<context>
+    <name>media_gone</name>
+    <message>
+        <source>This can no longer be read from %1.</source>
+        <translation>已无法从 %1 读取此内容。</translation>
+    </message>
+</context>
+<context>
+    <name>media_image_scaled</name>
+    <message>
+        <source>The image &apos;%1&apos; is scaled down, as any other of over %2 pixels a side, or over %3 MB as a PNG.</source>
+        <translation>图像“%1”已被缩小；凡边长超过 %2 像素或存为 PNG 后超过 %3 MB 的图像都会如此。</translation>
+    </message>
+</context>
+<context>
+    <name>media_names</name>
+    <message>
+        <source>Texts and images may have %1 names, so &apos;%2&apos; and further ones are left out. Keep the step out of the name, as it is recorded anyway.</source>
+        <translation>文本和图像最多可有 %1 个名称，因此“%2”及之后的新名称会被略去。请勿把步数写进名称，步数本来就会记录。</translation>
+    </message>
+</context>
+<context>
+    <name>media_text_cut</name>
+    <message>
+        <source>The text &apos;%1&apos; is cut off after %2 characters, as any other that is longer.</source>
+        <translation>文本“%1”在 %2 个字符后被截断；凡超过此长度的文本都会如此。</translation>
+    </message>
+</context>
+<context>
+    <name>media_thinned</name>
+    <message>
+        <source>From step %1 on, only some steps&apos; texts and images are kept, to bound the run&apos;s size. Log less often, or smaller images.</source>
+        <translation>为限制任务的大小，从第 %1 步起只保留部分步的文本和图像。请降低记录频率，或记录更小的图像。</translation>
+    </message>
+</context>
+<context>
+    <name>media_unreadable</name>
+    <message>
+        <source>The text or image &apos;%1&apos; is left out: %2.</source>
+        <translation>已略去文本或图像“%1”：%2。</translation>
     </message>
 </context>
 <context>
@@ -2418,6 +2953,14 @@
         <source>The interleaved schedule needs this: give a number.</source>
         <translation>interleaved 调度需要此项：请给出一个数值。</translation>
     </message>
+    <message>
+        <source>This is needed: give a JSONL, JSON, CSV or Parquet file, or a folder of such files.</source>
+        <translation>此项必填，应为：JSONL、JSON、CSV 或 Parquet 文件，或存有此类文件的文件夹。</translation>
+    </message>
+    <message>
+        <source>This is needed: give a model&apos;s name on the hub, or its folder.</source>
+        <translation>此项必填，应为：模型在 Hub 上的名称，或其文件夹。</translation>
+    </message>
 </context>
 <context>
     <name>missing_space</name>
@@ -2438,6 +2981,45 @@
     <message>
         <source>This means %1: %2, which contradicts %3. Remove one of the two.</source>
         <translation>这相当于 %1: %2，与 %3 冲突。请删除其中一个。</translation>
+    </message>
+</context>
+<context>
+    <name>model_from_cache</name>
+    <message>
+        <source>The Hugging Face Hub didn&apos;t supply %1, so the run uses the copy that was downloaded earlier. It may not be the newest.</source>
+        <translation>Hugging Face Hub 未提供 %1，因此任务使用之前下载的拷贝。它可能不是最新版本。</translation>
+    </message>
+</context>
+<context>
+    <name>model_gated</name>
+    <message>
+        <source>%1 is gated. Accept its terms on its page of the Hugging Face Hub. Then log in on this machine with &apos;hf auth login&apos;, or set HF_TOKEN.</source>
+        <translation>%1 是受限（gated）模型。请在其 Hugging Face Hub 页面上接受条款，然后在本机用“hf auth login”登录，或设置 HF_TOKEN。</translation>
+    </message>
+</context>
+<context>
+    <name>model_not_cached</name>
+    <message>
+        <source>%1 has not been downloaded.</source>
+        <translation>%1 尚未下载。</translation>
+    </message>
+</context>
+<context>
+    <name>model_not_found</name>
+    <message>
+        <source>There is no folder %1, and the Hugging Face Hub shows no such model. Check the name. For a private model, log in on this machine with &apos;hf auth login&apos;, or set HF_TOKEN.</source>
+        <translation>没有文件夹 %1，Hugging Face Hub 上也找不到该模型。请检查名称。如果是私有模型，请在本机用“hf auth login”登录，或设置 HF_TOKEN。</translation>
+    </message>
+</context>
+<context>
+    <name>model_revision</name>
+    <message>
+        <source>The pretrained model is %1 at the commit %2</source>
+        <translation>预训练模型为 %1，commit 为 %2</translation>
+    </message>
+    <message>
+        <source>All hosts load %1 at the commit %2</source>
+        <translation>所有主机都加载 %1 的 commit %2</translation>
     </message>
 </context>
 <context>
@@ -2529,6 +3111,21 @@
     </message>
 </context>
 <context>
+    <name>needs_validation</name>
+    <message>
+        <source>There is no validation data, so training.patience has no effect.</source>
+        <translation>没有验证数据，因此 training.patience 不起作用。</translation>
+    </message>
+    <message>
+        <source>This follows training.best_metric, which is none. Name a validation metric there.</source>
+        <translation>此项依据 training.best_metric，而其值为 none。请在该设置中指定一个验证指标。</translation>
+    </message>
+    <message>
+        <source>This needs validations, which are off. Set training.eval_every or training.eval_every_steps.</source>
+        <translation>此项需要验证，但验证已关闭。请设置 training.eval_every 或 training.eval_every_steps。</translation>
+    </message>
+</context>
+<context>
     <name>needs_yes</name>
     <message>
         <source>There is no terminal to ask on, so nothing was deleted. Add --yes.</source>
@@ -2540,6 +3137,13 @@
     <message>
         <source>Nesterov needs momentum above 0, and no dampening.</source>
         <translation>Nesterov 要求 momentum 大于 0，且不设 dampening。</translation>
+    </message>
+</context>
+<context>
+    <name>new_weights</name>
+    <message>
+        <source>%1 lacks these weights, so they start at random and are trained: %2.</source>
+        <translation>%1 缺少以下权重，因此它们将随机初始化并参与训练：%2。</translation>
     </message>
 </context>
 <context>
@@ -2593,6 +3197,13 @@
     <message>
         <source>The host doesn&apos;t run commands: %1. Check that ssh can run one there.</source>
         <translation>主机不执行命令：%1。请检查能否通过 ssh 在该主机上执行命令。</translation>
+    </message>
+</context>
+<context>
+    <name>no_chat_template</name>
+    <message>
+        <source>%1 has no chat template, which these records need. Choose its instruction-tuned version, set workload.fine_tune.chat_template, or give the records as prompt and completion texts.</source>
+        <translation>%1 没有这些记录所需的对话模板。请选择它的指令微调版本、设置 workload.fine_tune.chat_template，或以 prompt 和 completion 文本的形式提供记录。</translation>
     </message>
 </context>
 <context>
@@ -2656,10 +3267,48 @@
     </message>
 </context>
 <context>
+    <name>no_data</name>
+    <message>
+        <source>No record has a token to train on within its first %1 tokens. Raise workload.fine_tune.max_length, or shorten the prompts.</source>
+        <translation>所有记录的前 %1 个 token 中都没有可训练的 token。请调高 workload.fine_tune.max_length，或缩短 Prompt。</translation>
+    </message>
+    <message>
+        <source>There is no file or folder %1. Correct workload.dataset.root.</source>
+        <translation>没有文件或文件夹 %1。请更正 workload.dataset.root。</translation>
+    </message>
+    <message>
+        <source>The folder has only files that are named as validation or test data: %1. Add train to a file&apos;s name.</source>
+        <translation>文件夹中只有按验证或测试数据命名的文件：%1。请在某个文件名中加上 train。</translation>
+    </message>
+    <message>
+        <source>%1 has no JSONL, JSON, CSV, TSV or Parquet file. Correct workload.dataset.root.</source>
+        <translation>%1 中没有 JSONL、JSON、CSV、TSV 或 Parquet 文件。请更正 workload.dataset.root。</translation>
+    </message>
+    <message>
+        <source>%1 is not named as a JSONL, JSON, CSV, TSV or Parquet file. Unpack it, or save it as one of those.</source>
+        <translation>从文件名看，%1 不是 JSONL、JSON、CSV、TSV 或 Parquet 文件。请解压，或另存为其中一种格式。</translation>
+    </message>
+    <message>
+        <source>%1 has no records. Add some, or remove the file.</source>
+        <translation>%1 中没有记录。请添加记录，或删除该文件。</translation>
+    </message>
+</context>
+<context>
     <name>no_distributed</name>
     <message>
         <source>This PyTorch is built without torch.distributed. Use another.</source>
         <translation>此 PyTorch 不带 torch.distributed。请换用其他版本。</translation>
+    </message>
+</context>
+<context>
+    <name>no_export</name>
+    <message>
+        <source>%1 trained a built-in model, which Hugging Face&apos;s libraries don&apos;t know. Get its weights with --as model.</source>
+        <translation>%1 训练的是内置模型，Hugging Face 的库无法识别。请用 --as model 获取其权重。</translation>
+    </message>
+    <message>
+        <source>What %1 returns has no method export(model, folder). Add one, or get the weights with --as model.</source>
+        <translation>%1 返回的对象没有 export(model, folder) 方法。请添加该方法，或用 --as model 获取权重。</translation>
     </message>
 </context>
 <context>
@@ -2689,6 +3338,10 @@
     <message>
         <source>The %1 training samples don&apos;t fill a global batch of %2. Lower the batch size, or turn training.drop_last off.</source>
         <translation>%1 个训练样本不足以填满大小为 %2 的全局批次。请减小批次大小，或关闭 training.drop_last。</translation>
+    </message>
+    <message>
+        <source>Epoch %1 has %2 samples, which don&apos;t fill a step. Check where the data comes from, or turn training.drop_last off.</source>
+        <translation>第 %1 轮只有 %2 个样本，不够一步所需。请检查数据来源，或关闭 training.drop_last。</translation>
     </message>
 </context>
 <context>
@@ -2724,10 +3377,64 @@
     </message>
 </context>
 <context>
+    <name>no_length</name>
+    <message>
+        <source>The %1 schedule needs the run&apos;s length, but the data has no __len__. Set training.steps, or choose another schedule.</source>
+        <translation>%1 调度需要知道任务的长度，但数据没有 __len__。请设置 training.steps，或选择其他调度。</translation>
+    </message>
+</context>
+<context>
     <name>no_link</name>
     <message>
         <source>The link failed while it was measured: %1</source>
         <translation>测量时链路中断：%1</translation>
+    </message>
+</context>
+<context>
+    <name>no_model</name>
+    <message>
+        <source>The pretrained model&apos;s folder %1 has gone. Put it back.</source>
+        <translation>预训练模型的文件夹 %1 已不存在。请将其恢复。</translation>
+    </message>
+    <message>
+        <source>The run began with %1 from the hub, but that name now means the folder %2. Rename the folder.</source>
+        <translation>任务开始时用的是 Hub 上的 %1，但该名称现在指向文件夹 %2。请重命名该文件夹。</translation>
+    </message>
+    <message>
+        <source>%1 has no config.json. Give the folder that save_pretrained wrote for a whole model.</source>
+        <translation>%1 中没有 config.json。请指定 save_pretrained 为完整模型写出的文件夹。</translation>
+    </message>
+    <message>
+        <source>There is no folder %1. Give a folder, or a name on the hub such as HuggingFaceTB/SmolLM2-135M-Instruct.</source>
+        <translation>没有文件夹 %1。请指定文件夹，或 Hub 上的名称，例如 HuggingFaceTB/SmolLM2-135M-Instruct。</translation>
+    </message>
+    <message>
+        <source>%1 is an adapter, and not a whole model. Give its base model, or merge the two first.</source>
+        <translation>%1 是 Adapter，不是完整模型。请指定其基座模型，或先将两者合并。</translation>
+    </message>
+    <message>
+        <source>%1 has no config.json. Give a model in the format of transformers.</source>
+        <translation>%1 中没有 config.json。请指定 transformers 格式的模型。</translation>
+    </message>
+    <message>
+        <source>%1 has no tokeniser. Save the tokeniser beside the model, with its save_pretrained.</source>
+        <translation>%1 没有分词器。请用分词器的 save_pretrained 将其保存到模型所在的位置。</translation>
+    </message>
+    <message>
+        <source>%1 has neither model.safetensors nor pytorch_model.bin. Give a model in the format of transformers.</source>
+        <translation>%1 中既没有 model.safetensors，也没有 pytorch_model.bin。请指定 transformers 格式的模型。</translation>
+    </message>
+    <message>
+        <source>The file %2 of %1 is damaged. Get the model again.</source>
+        <translation>%1 的文件 %2 已损坏。请重新获取模型。</translation>
+    </message>
+    <message>
+        <source>%1 lacks its weights in %2. Get the model again.</source>
+        <translation>%1 缺少权重文件 %2。请重新获取模型。</translation>
+    </message>
+    <message>
+        <source>The file %2 of %1 is only a pointer of Git LFS. Run &apos;git lfs pull&apos; in that folder.</source>
+        <translation>%1 的文件 %2 只是 Git LFS 指针。请在该文件夹中运行“git lfs pull”。</translation>
     </message>
 </context>
 <context>
@@ -2742,6 +3449,13 @@
     <message>
         <source>A script divides its work itself, so it has no plan. Use a Python workload.</source>
         <translation>脚本自行分配工作，因此没有计划。请使用 Python 工作负载。</translation>
+    </message>
+</context>
+<context>
+    <name>no_plateau</name>
+    <message>
+        <source>A built-in model has no plateau schedule. Choose another.</source>
+        <translation>内置模型不支持 plateau 调度。请选择其他调度。</translation>
     </message>
 </context>
 <context>
@@ -3014,6 +3728,26 @@
         <source>This has no effect, as one rank holds the whole model. Model parallelism takes two devices, and num_stages or tp_size.</source>
         <translation>此项不起作用，因为整个模型都在一个 rank 上。模型并行需要两个设备，并设置 num_stages 或 tp_size。</translation>
     </message>
+    <message>
+        <source>This has no effect on a model in a folder.</source>
+        <translation>此项对文件夹中的模型不起作用。</translation>
+    </message>
+    <message>
+        <source>This has no effect on workload.fine_tune.</source>
+        <translation>此项对 workload.fine_tune 不起作用。</translation>
+    </message>
+    <message>
+        <source>sample_lengths() has no effect with an iterable dataset or a batch sampler.</source>
+        <translation>使用可迭代式数据集或批采样器时，sample_lengths() 不起作用。</translation>
+    </message>
+    <message>
+        <source>There is no validation data, so ReduceLROnPlateau has no effect.</source>
+        <translation>没有验证数据，因此 ReduceLROnPlateau 不起作用。</translation>
+    </message>
+    <message>
+        <source>%1() has no effect under model_parallel.</source>
+        <translation>%1() 在 model_parallel 下不起作用。</translation>
+    </message>
 </context>
 <context>
     <name>no_val_loss</name>
@@ -3138,6 +3872,10 @@
     <message>
         <source>%1 is %2, which does not divide %3. Choose a divisor.</source>
         <translation>%1 为 %2，不能整除 %3。请选择它的约数。</translation>
+    </message>
+    <message>
+        <source>workload.fine_tune needs the whole model on each rank. Remove this section.</source>
+        <translation>workload.fine_tune 要求每个 rank 上都有完整模型。请删除此部分。</translation>
     </message>
 </context>
 <context>
@@ -3327,10 +4065,17 @@
     </message>
 </context>
 <context>
+    <name>on_this_machine</name>
+    <message>
+        <source>On this machine: %1</source>
+        <translation>在本机上：%1</translation>
+    </message>
+</context>
+<context>
     <name>one_workload</name>
     <message>
-        <source>Give exactly one of model, runtime.workload_factory and script.</source>
-        <translation>model、runtime.workload_factory 和 script 必须且只能给出一个。</translation>
+        <source>Give exactly one of model, fine_tune, runtime.workload_factory and script.</source>
+        <translation>model、fine_tune、runtime.workload_factory 和 script 必须且只能给出一个。</translation>
     </message>
 </context>
 <context>
@@ -3361,6 +4106,14 @@
         <source>The report&apos;s images would replace %1, which is not from a report. Choose another name, or move that file.</source>
         <translation>报告的图片会替换 %1，而该文件并非来自报告。请另选名称，或移走该文件。</translation>
     </message>
+    <message>
+        <source>%1 holds files that no export wrote. Choose a new folder, or add --force to write into this one.</source>
+        <translation>%1 中有并非由导出写入的文件。请选择新的文件夹，或加上 --force 以写入此文件夹。</translation>
+    </message>
+    <message>
+        <source>%1 in %2 is not as an export wrote it. Choose a new folder, or replace the file with --force.</source>
+        <translation>%2 中的 %1 与导出时写入的不一致。请选择新的文件夹，或用 --force 替换该文件。</translation>
+    </message>
 </context>
 <context>
     <name>out_of_memory</name>
@@ -3379,6 +4132,14 @@
     <message>
         <source>This rank has split its batch for lack of memory. In step %1 a test showed no difference, but now %2. Use a smaller batch, or accept the chunks by setting the host&apos;s max_batch_size to %3.</source>
         <translation>该 rank 因内存不足而拆分了批次。第 %1 步的测试未显示差异，但现在%2。请使用更小的批次，或将主机的 max_batch_size 设为 %3 以接受分块。</translation>
+    </message>
+    <message>
+        <source>Out of memory, even for a single sample. Use gradient checkpointing, shorter samples or a smaller model. %1</source>
+        <translation>即使只有一个样本，内存也不足。请使用梯度检查点、更短的样本或更小的模型。%1</translation>
+    </message>
+    <message>
+        <source>The export needs more memory than is free: %1.</source>
+        <translation>导出所需的内存超过了可用内存：%1。</translation>
     </message>
 </context>
 <context>
@@ -3454,6 +4215,10 @@
     <message>
         <source>%1 more</source>
         <translation>另有 %1 个</translation>
+    </message>
+    <message>
+        <source>step %1</source>
+        <translation>第 %1 步</translation>
     </message>
 </context>
 <context>
@@ -3608,6 +4373,14 @@
     <message>
         <source>NVML has not reported this value.</source>
         <translation>NVML 未提供此项数据。</translation>
+    </message>
+    <message>
+        <source>tokens/s per rank</source>
+        <translation>每个 rank 的 token/秒</translation>
+    </message>
+    <message>
+        <source>tokens/s; grey is the total</source>
+        <translation>token/秒；灰线为总计</translation>
     </message>
 </context>
 <context>
@@ -3771,6 +4544,14 @@
         <source>batches per round on the slowest rank</source>
         <translation>最慢 rank 每个轮次的批次数</translation>
     </message>
+    <message>
+        <source>Token throughput</source>
+        <translation>Token 吞吐量</translation>
+    </message>
+    <message>
+        <source>tokens/s</source>
+        <translation>token/秒</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ChartRow</name>
@@ -3932,10 +4713,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>In %1:</source>
         <translation>%1 中：</translation>
-    </message>
-    <message>
-        <source>Removes unused copies of code, data and packages, and old engines</source>
-        <translation>删除不再使用的代码、数据和软件包拷贝，以及旧引擎</translation>
     </message>
     <message>
         <source>Removed %1</source>
@@ -4314,14 +5091,6 @@ The end of the rank&apos;s log on %1:
         <translation>导出任务的指标、时间线或权重，供其他工具使用。</translation>
     </message>
     <message>
-        <source>csv or tensorboard for the metrics, trace for the timeline, model for the weights</source>
-        <translation>csv 或 tensorboard 导出指标，trace 导出时间线，model 导出权重</translation>
-    </message>
-    <message>
-        <source>The file to write, or for tensorboard the folder. A csv or trace that ends in .gz is compressed</source>
-        <translation>要写入的文件；tensorboard 则为文件夹。csv 或 trace 的文件名以 .gz 结尾时会压缩</translation>
-    </message>
-    <message>
         <source>Only these steps, such as 100-200 or 5000-</source>
         <translation>仅限这些步，如 100-200 或 5000-</translation>
     </message>
@@ -4548,6 +5317,42 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>The interpreter to test, in place of the host&apos;s default</source>
         <translation>要测试的解释器，代替主机的默认解释器</translation>
+    </message>
+    <message>
+        <source>csv or tensorboard for the metrics, trace for the timeline, model for the weights, hf for a fine-tune&apos;s adapter or model, or for what a Python workload&apos;s export() writes</source>
+        <translation>csv 或 tensorboard 导出指标，trace 导出时间线，model 导出权重，hf 导出微调得到的 Adapter 或模型，或 Python 工作负载的 export() 写出的内容</translation>
+    </message>
+    <message>
+        <source>The file to write, or for tensorboard and hf the folder. A csv or trace that ends in .gz is compressed</source>
+        <translation>要写入的文件；tensorboard 和 hf 则为文件夹。csv 或 trace 的文件名以 .gz 结尾时会压缩</translation>
+    </message>
+    <message>
+        <source>With hf, merges a LoRA adapter into the pretrained model</source>
+        <translation>配合 hf 使用：将 LoRA Adapter 合并到预训练模型中</translation>
+    </message>
+    <message>
+        <source>Removes unused copies of code, data, models and packages, and old engines</source>
+        <translation>删除不再使用的代码、数据、模型和软件包拷贝，以及旧引擎</translation>
+    </message>
+    <message>
+        <source>TOKENS/S</source>
+        <translation>TOKEN/秒</translation>
+    </message>
+    <message>
+        <source>It fine-tunes %1 at the commit %2.</source>
+        <translation>微调的模型为 %1，commit 为 %2。</translation>
+    </message>
+    <message>
+        <source>%1 tokens/s</source>
+        <translation>%1 token/秒</translation>
+    </message>
+    <message>
+        <source>The last attempt trained on %1 tokens/s</source>
+        <translation>最近一次尝试的训练速度为 %1 token/秒</translation>
+    </message>
+    <message>
+        <source>To use the model: paceline export %1 --as hf -o FOLDER</source>
+        <translation>如需使用模型：paceline export %1 --as hf -o FOLDER</translation>
     </message>
 </context>
 <context>
@@ -4944,6 +5749,10 @@ The end of the rank&apos;s log on %1:
         <source>Not all runs were over as of %1; these are their metrics until then.</source>
         <translation>截至 %1，仍有任务尚未结束；以下是各任务到那时为止的指标。</translation>
     </message>
+    <message>
+        <source>Texts and images</source>
+        <translation>文本和图像</translation>
+    </message>
 </context>
 <context>
     <name>paceline::DataPreview</name>
@@ -5135,6 +5944,14 @@ The end of the rank&apos;s log on %1:
         <source>Page %1 of %2</source>
         <translation>第 %1 页，共 %2 页</translation>
     </message>
+    <message>
+        <source>Step</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>A report has up to %1 names, at up to %2 steps each. Monitor shows all.</source>
+        <translation>报告最多包含 %1 个名称，每个名称最多 %2 步。“监控”中可查看全部。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::EntryList</name>
@@ -5223,6 +6040,34 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>%1. Effective learning rate: %2</source>
         <translation>%1。实际学习率：%2</translation>
+    </message>
+    <message>
+        <source>A JSONL, JSON, CSV or Parquet file, or a folder of them. SSH hosts get a copy</source>
+        <translation>JSONL、JSON、CSV 或 Parquet 文件，或存有此类文件的文件夹。SSH 主机会得到一份拷贝</translation>
+    </message>
+    <message>
+        <source>Held out unless there are validation files; by default a tenth, up to 500 records</source>
+        <translation>没有验证文件时留作验证；默认为十分之一，最多 500 条记录</translation>
+    </message>
+    <message>
+        <source>Further Python packages that each host must have, besides transformers, peft and datasets</source>
+        <translation>除 transformers、peft 和 datasets 外，每台主机还必须具备的 Python 软件包</translation>
+    </message>
+    <message>
+        <source>The run ends at epochs or steps, whichever comes first; with neither, after three epochs</source>
+        <translation>达到轮数或步数即结束，以先到者为准；都未设置时训练三轮</translation>
+    </message>
+    <message>
+        <source>Give this in place of the global batch to let the batch grow with the ranks</source>
+        <translation>用此项代替全局批大小，可使批次随 rank 数增大</translation>
+    </message>
+    <message>
+        <source>The records of one step, summed over all ranks</source>
+        <translation>每一步的记录数，为所有 rank 之和</translation>
+    </message>
+    <message>
+        <source>By default 0, as in the Trainer of transformers</source>
+        <translation>默认为 0，与 transformers 的 Trainer 相同</translation>
     </message>
 </context>
 <context>
@@ -5888,10 +6733,6 @@ The end of the rank&apos;s log on %1:
         <translation>从每台 SSH 主机最多取回多少代码写出的文件。其余的可用 &apos;paceline fetch&apos; 取回</translation>
     </message>
     <message>
-        <source>How often the model is evaluated on the validation data, as it also is at the end. 0 turns evaluation off</source>
-        <translation>每隔多久在验证数据上评估模型，结束时也会评估。0 表示不评估</translation>
-    </message>
-    <message>
         <source>Records when each rank computes, communicates and waits. Metrics are recorded either way</source>
         <translation>记录各 rank 何时计算、通信和等待。无论是否开启都会记录指标</translation>
     </message>
@@ -6180,10 +7021,6 @@ The end of the rank&apos;s log on %1:
         <translation>基础学习率，即应用调度和按副本数缩放之前的值</translation>
     </message>
     <message>
-        <source>How the learning rate changes after the warm-up</source>
-        <translation>预热之后学习率如何变化</translation>
-    </message>
-    <message>
         <source>The learning rate rises linearly over this many steps</source>
         <translation>学习率在这么多步内线性上升</translation>
     </message>
@@ -6342,6 +7179,198 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Lets a rank that runs out of memory try again with smaller chunks, if a test shows the same loss</source>
         <translation>若测试显示损失相同，允许内存不足的 rank 用更小的分块重试</translation>
+    </message>
+    <message>
+        <source>How often the model is evaluated on the validation data, as it also is at the end. 0 turns evaluation off, unless eval_every_steps is given</source>
+        <translation>每隔多久在验证数据上评估模型，结束时也会评估。0 表示不评估，除非设置了 eval_every_steps</translation>
+    </message>
+    <message>
+        <source>Also evaluate every</source>
+        <translation>额外评估间隔</translation>
+    </message>
+    <message>
+        <source>The steps between further evaluations within an epoch</source>
+        <translation>一轮之内每隔多少步额外评估一次</translation>
+    </message>
+    <message>
+        <source>Frozen weights</source>
+        <translation>冻结权重</translation>
+    </message>
+    <message>
+        <source>store keeps them once for the whole run. rebuild keeps only their checksums, and relies on the workload to build the same weights again</source>
+        <translation>store 为整个任务保存一份。rebuild 只保存校验和，依靠工作负载重新构建出相同的权重</translation>
+    </message>
+    <message>
+        <source>Pretrained model</source>
+        <translation>预训练模型</translation>
+    </message>
+    <message>
+        <source>A name on the Hugging Face Hub, such as HuggingFaceTB/SmolLM2-135M-Instruct, or a folder</source>
+        <translation>Hugging Face Hub 上的名称（如 HuggingFaceTB/SmolLM2-135M-Instruct），或文件夹</translation>
+    </message>
+    <message>
+        <source>Method</source>
+        <translation>方法</translation>
+    </message>
+    <message>
+        <source>lora trains a small adapter beside the frozen model, and full trains all weights</source>
+        <translation>lora 冻结模型并另外训练一个小型 Adapter，full 训练全部权重</translation>
+    </message>
+    <message>
+        <source>LoRA rank</source>
+        <translation>LoRA 秩</translation>
+    </message>
+    <message>
+        <source>The inner size of the adapter&apos;s matrices, which peft calls r</source>
+        <translation>Adapter 矩阵的内部维度，即 peft 中的 r</translation>
+    </message>
+    <message>
+        <source>LoRA alpha</source>
+        <translation>LoRA alpha</translation>
+    </message>
+    <message>
+        <source>The adapter&apos;s output is scaled by alpha divided by the rank. By default it is twice the rank</source>
+        <translation>Adapter 的输出按 alpha 除以秩的值缩放。alpha 默认为秩的两倍</translation>
+    </message>
+    <message>
+        <source>Target modules</source>
+        <translation>目标模块</translation>
+    </message>
+    <message>
+        <source>The layers that get an adapter, such as q_proj; by default all linear layers but the output</source>
+        <translation>要添加 Adapter 的层，如 q_proj；默认为输出层以外的所有线性层</translation>
+    </message>
+    <message>
+        <source>Gradient checkpointing</source>
+        <translation>梯度检查点</translation>
+    </message>
+    <message>
+        <source>Computes the activations again in the backward pass, which is slower and takes less memory</source>
+        <translation>在反向传播时重新计算激活值，速度较慢，但占用内存更少</translation>
+    </message>
+    <message>
+        <source>Sample answers</source>
+        <translation>示例回答</translation>
+    </message>
+    <message>
+        <source>Prompts</source>
+        <translation>Prompt</translation>
+    </message>
+    <message>
+        <source>The model answers these at each validation; by default three prompts of the validation data</source>
+        <translation>每次验证时模型都会回答这些 Prompt；默认取验证数据中的三个</translation>
+    </message>
+    <message>
+        <source>Longest answer</source>
+        <translation>最大回答长度</translation>
+    </message>
+    <message>
+        <source>Each answer ends after at most this many tokens. 0 turns the answers off</source>
+        <translation>每个回答最多包含这么多个 token。0 表示不生成回答</translation>
+    </message>
+    <message>
+        <source>tokens</source>
+        <translation>token</translation>
+    </message>
+    <message>
+        <source>Model details</source>
+        <translation>模型详情</translation>
+    </message>
+    <message>
+        <source>Revision</source>
+        <translation>修订版本</translation>
+    </message>
+    <message>
+        <source>A branch, tag or commit on the hub; by default main. A run keeps the commit that it began with</source>
+        <translation>Hub 上的分支、tag 或 commit；默认为 main。任务会一直使用开始时的 commit</translation>
+    </message>
+    <message>
+        <source>Type of the frozen weights</source>
+        <translation>冻结权重的类型</translation>
+    </message>
+    <message>
+        <source>auto is the type of training.precision. Trained weights are always fp32</source>
+        <translation>auto 即 training.precision 的类型。参与训练的权重始终为 fp32</translation>
+    </message>
+    <message>
+        <source>LoRA dropout</source>
+        <translation>LoRA dropout</translation>
+    </message>
+    <message>
+        <source>The dropout on the adapter&apos;s inputs</source>
+        <translation>作用于 Adapter 输入的 dropout</translation>
+    </message>
+    <message>
+        <source>Run the model&apos;s own code</source>
+        <translation>运行模型自带的代码</translation>
+    </message>
+    <message>
+        <source>Lets Python code that comes with the model run on every host. Turn it on only if you trust its author</source>
+        <translation>允许模型自带的 Python 代码在每台主机上运行。请仅在信任其作者时开启</translation>
+    </message>
+    <message>
+        <source>Records</source>
+        <translation>记录</translation>
+    </message>
+    <message>
+        <source>Task</source>
+        <translation>任务类型</translation>
+    </message>
+    <message>
+        <source>causal_lm learns to write, and classification to label a text. auto decides by the columns</source>
+        <translation>causal_lm 学习生成文本，classification 学习为文本打标签。auto 根据列来决定</translation>
+    </message>
+    <message>
+        <source>Longest record</source>
+        <translation>最大记录长度</translation>
+    </message>
+    <message>
+        <source>Longer records are cut short. The model&apos;s own limit applies if it is lower</source>
+        <translation>更长的记录会被截断。若模型自身的上限更低，则以其为准</translation>
+    </message>
+    <message>
+        <source>Text column</source>
+        <translation>文本列</translation>
+    </message>
+    <message>
+        <source>The column with plain text, or with the text to classify; by default the one named text</source>
+        <translation>存放纯文本或待分类文本的列；默认为名为 text 的列</translation>
+    </message>
+    <message>
+        <source>The column with the class of each text; by default the one named label</source>
+        <translation>存放各文本类别的列；默认为名为 label 的列</translation>
+    </message>
+    <message>
+        <source>Chat template</source>
+        <translation>对话模板</translation>
+    </message>
+    <message>
+        <source>A Jinja template that replaces the model&apos;s own, or stands in if the model has none</source>
+        <translation>Jinja 模板，用于替换模型自带的模板，或在模型没有模板时使用</translation>
+    </message>
+    <message>
+        <source>Stop early after</source>
+        <translation>早停耐心值</translation>
+    </message>
+    <message>
+        <source>The run ends once this many validations in a row have not improved on training.best_metric</source>
+        <translation>连续这么多次验证中 training.best_metric 都没有改善时，任务即结束</translation>
+    </message>
+    <message>
+        <source>validations</source>
+        <translation>次验证</translation>
+    </message>
+    <message>
+        <source>How the learning rate changes after the warm-up. plateau lowers it when training.best_metric stops improving</source>
+        <translation>预热之后学习率如何变化。plateau 会在 training.best_metric 不再改善时降低学习率</translation>
+    </message>
+    <message>
+        <source>Decay after</source>
+        <translation>衰减耐心值</translation>
+    </message>
+    <message>
+        <source>How many validations without an improvement are allowed before a decay, like patience of ReduceLROnPlateau</source>
+        <translation>衰减前允许多少次验证没有改善，相当于 ReduceLROnPlateau 的 patience</translation>
     </message>
 </context>
 <context>
@@ -6562,6 +7591,14 @@ The end of the rank&apos;s log on %1:
         <source>Local steps, pinned</source>
         <translation>本地步数（固定）</translation>
     </message>
+    <message>
+        <source>Tokens/s</source>
+        <translation>Token/秒</translation>
+    </message>
+    <message>
+        <source>tokens/s</source>
+        <translation>token/秒</translation>
+    </message>
 </context>
 <context>
     <name>paceline::FileExport</name>
@@ -6615,6 +7652,85 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Show what passed (%1)</source>
         <translation>显示通过项（%1）</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FolderExport</name>
+    <message>
+        <source>An export is still being written.</source>
+        <translation>仍有一项导出正在写入。</translation>
+    </message>
+    <message>
+        <source>Export the best merged model for transformers…</source>
+        <translation>导出合并后的最佳模型供 transformers 使用…</translation>
+    </message>
+    <message>
+        <source>Export the merged model for transformers…</source>
+        <translation>导出合并后的模型供 transformers 使用…</translation>
+    </message>
+    <message>
+        <source>Export the best adapter for peft…</source>
+        <translation>导出最佳 Adapter 供 peft 使用…</translation>
+    </message>
+    <message>
+        <source>Export the adapter for peft…</source>
+        <translation>导出 Adapter 供 peft 使用…</translation>
+    </message>
+    <message>
+        <source>Export the best model for transformers…</source>
+        <translation>导出最佳模型供 transformers 使用…</translation>
+    </message>
+    <message>
+        <source>Export the model for transformers…</source>
+        <translation>导出模型供 transformers 使用…</translation>
+    </message>
+    <message>
+        <source>Export the best model with the workload&apos;s export()…</source>
+        <translation>用工作负载的 export() 导出最佳模型…</translation>
+    </message>
+    <message>
+        <source>Export the model with the workload&apos;s export()…</source>
+        <translation>用工作负载的 export() 导出模型…</translation>
+    </message>
+    <message>
+        <source>Choose where to put the folder %1</source>
+        <translation>选择文件夹 %1 的存放位置</translation>
+    </message>
+    <message>
+        <source>Writing %1…</source>
+        <translation>正在写入 %1…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Cancelling the export…</source>
+        <translation>正在取消导出…</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>The export was cancelled.</source>
+        <translation>导出已取消。</translation>
+    </message>
+    <message>
+        <source>Install and export</source>
+        <translation>安装并导出</translation>
+    </message>
+    <message>
+        <source>%1 holds other files. The export would replace those that have the same names as its own.</source>
+        <translation>%1 中有其他文件。导出会替换其中的同名文件。</translation>
+    </message>
+    <message>
+        <source>Export there anyway</source>
+        <translation>仍然导出到此处</translation>
     </message>
 </context>
 <context>
@@ -7170,6 +8286,10 @@ The end of the rank&apos;s log on %1:
         <source>Show all</source>
         <translation>显示全部</translation>
     </message>
+    <message>
+        <source>A logged image</source>
+        <translation>记录的图像</translation>
+    </message>
 </context>
 <context>
     <name>paceline::LayerDiagram</name>
@@ -7313,6 +8433,37 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Step %1: %2</source>
         <translation>第 %1 步：%2</translation>
+    </message>
+    <message>
+        <source>Without the decays, which depend on the validations</source>
+        <translation>未显示衰减，衰减取决于验证结果</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LengthHistogram</name>
+    <message>
+        <source>The lengths of the records</source>
+        <translation>记录的长度</translation>
+    </message>
+    <message>
+        <source>Tokens per record: median %1, longest %2. Cut short: %3 of %4</source>
+        <translation>每条记录的 token 数：中位数 %1，最长 %2。%4 条中有 %3 条被截断</translation>
+    </message>
+    <message>
+        <source>Records of %1 tokens or more: %2</source>
+        <translation>不少于 %1 个 token 的记录：%2</translation>
+    </message>
+    <message>
+        <source>Records of %1 to %2 tokens: %3</source>
+        <translation>%1 至 %2 个 token 的记录：%3</translation>
+    </message>
+    <message>
+        <source>limit %1</source>
+        <translation>上限 %1</translation>
+    </message>
+    <message>
+        <source>limit %1, off the scale</source>
+        <translation>上限 %1，超出坐标范围</translation>
     </message>
 </context>
 <context>
@@ -7458,6 +8609,86 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Opens the demo.</source>
         <translation>打开演示。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaGrid</name>
+    <message>
+        <source>Texts and images, by name and step</source>
+        <translation>文本和图像，按名称和步数排列</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaModel</name>
+    <message>
+        <source>An image</source>
+        <translation>图像</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>第 %1 步</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaPane</name>
+    <message>
+        <source>Which names are shown</source>
+        <translation>显示哪些名称</translation>
+    </message>
+    <message>
+        <source>Which steps are shown</source>
+        <translation>显示哪些步</translation>
+    </message>
+    <message>
+        <source>All steps</source>
+        <translation>所有步</translation>
+    </message>
+    <message>
+        <source>First and latest</source>
+        <translation>最早和最新</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>The whole text</source>
+        <translation>完整文本</translation>
+    </message>
+    <message>
+        <source>The whole image</source>
+        <translation>完整图像</translation>
+    </message>
+    <message>
+        <source>All names</source>
+        <translation>所有名称</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MediaWords</name>
+    <message>
+        <source>This image is damaged or too large.</source>
+        <translation>此图像已损坏或过大。</translation>
+    </message>
+    <message>
+        <source>Answers</source>
+        <translation>回答</translation>
+    </message>
+    <message>
+        <source>Texts</source>
+        <translation>文本</translation>
+    </message>
+    <message>
+        <source>Images</source>
+        <translation>图像</translation>
+    </message>
+    <message>
+        <source>Texts and images</source>
+        <translation>文本和图像</translation>
     </message>
 </context>
 <context>
@@ -7959,6 +9190,42 @@ The end of the rank&apos;s log on %1:
         <source>Writes %1 and %2 in %3. The code in that folder is copied to each host.</source>
         <translation>将在 %3 中写入 %1 和 %2。该文件夹中的代码会复制到每台主机。</translation>
     </message>
+    <message>
+        <source>Create and preview the data</source>
+        <translation>创建并预览数据</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Data file</source>
+        <translation>数据文件</translation>
+    </message>
+    <message>
+        <source>Fine-tune a model</source>
+        <translation>微调模型</translation>
+    </message>
+    <message>
+        <source>The model is a name on the Hugging Face Hub, or a folder. The data is a JSONL, JSON, CSV or Parquet file of chats, prompts and completions, Alpaca instructions, plain text, or texts with labels. Paceline trains a LoRA adapter, and holds some records out for validation.</source>
+        <translation>模型可以是 Hugging Face Hub 上的名称，也可以是文件夹。数据是 JSONL、JSON、CSV 或 Parquet 文件，内容可以是对话、Prompt 与补全、Alpaca 指令、纯文本或带标签的文本。Paceline 会训练一个 LoRA Adapter，并留出部分记录用于验证。</translation>
+    </message>
+    <message>
+        <source>Choose the data</source>
+        <translation>选择数据</translation>
+    </message>
+    <message>
+        <source>Data files (*.jsonl *.json *.csv *.parquet);;All files (*)</source>
+        <translation>数据文件 (*.jsonl *.json *.csv *.parquet);;所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Choose the data first.</source>
+        <translation>请先选择数据。</translation>
+    </message>
+    <message>
+        <source>Writes %1 in %2.</source>
+        <translation>将在 %2 中写入 %1。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::QuestionDialog</name>
@@ -8000,6 +9267,93 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Remove from this list</source>
         <translation>从列表中移除</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RecordsPanel</name>
+    <message>
+        <source>Read again</source>
+        <translation>重新读取</translation>
+    </message>
+    <message>
+        <source>Preview</source>
+        <translation>预览</translation>
+    </message>
+    <message>
+        <source>A preview runs the code that comes with %1 on this machine.</source>
+        <translation>预览会在本机运行 %1 自带的代码。</translation>
+    </message>
+    <message>
+        <source>A preview runs on this machine, with the Python and the environment variables that the run file names.</source>
+        <translation>预览在本机运行，使用任务文件指定的 Python 和环境变量。</translation>
+    </message>
+    <message>
+        <source>Reading the records…</source>
+        <translation>正在读取记录…</translation>
+    </message>
+    <message>
+        <source>Name the data&apos;s file on this machine to see its records as the model will.</source>
+        <translation>指定本机上的数据文件，即可查看模型将看到的记录。</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>Allow it, and preview</source>
+        <translation>允许并预览</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>The preview was cancelled.</source>
+        <translation>预览已取消。</translation>
+    </message>
+    <message>
+        <source>The preview needs these packages, which can go into Paceline&apos;s own folder: %1</source>
+        <translation>预览需要以下软件包，可将其安装到 Paceline 自己的文件夹中：%1</translation>
+    </message>
+    <message>
+        <source>Install</source>
+        <translation>安装</translation>
+    </message>
+    <message>
+        <source>chats</source>
+        <translation>对话</translation>
+    </message>
+    <message>
+        <source>ShareGPT chats</source>
+        <translation>ShareGPT 对话</translation>
+    </message>
+    <message>
+        <source>prompts and completions</source>
+        <translation>Prompt 与补全</translation>
+    </message>
+    <message>
+        <source>Alpaca instructions</source>
+        <translation>Alpaca 指令</translation>
+    </message>
+    <message>
+        <source>plain text</source>
+        <translation>纯文本</translation>
+    </message>
+    <message>
+        <source>labelled texts</source>
+        <translation>带标签的文本</translation>
+    </message>
+    <message>
+        <source>Records: %1</source>
+        <translation>记录数：%1</translation>
+    </message>
+    <message>
+        <source>the first %1 are measured</source>
+        <translation>仅统计前 %1 条的长度</translation>
+    </message>
+    <message>
+        <source>%1 classes: %2</source>
+        <translation>%1 个类别：%2</translation>
     </message>
 </context>
 <context>
@@ -8280,6 +9634,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Resumes once your earlier runs no longer need its devices.</source>
         <translation>等你先前的任务用完所需设备后再继续。</translation>
+    </message>
+    <message>
+        <source>Export…</source>
+        <translation>导出…</translation>
     </message>
 </context>
 <context>
@@ -8693,6 +10051,10 @@ The end of the rank&apos;s log on %1:
         <source>A setting here has a problem.</source>
         <translation>此处有一项设置存在问题。</translation>
     </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ShareBar</name>
@@ -8910,6 +10272,14 @@ Stage %5, rank %6</source>
     <message>
         <source>Active runs</source>
         <translation>进行中的任务</translation>
+    </message>
+    <message>
+        <source>Fine-tune a model</source>
+        <translation>微调模型</translation>
+    </message>
+    <message>
+        <source>A Hugging Face model and a file of your examples. No code is needed.</source>
+        <translation>一个 Hugging Face 模型，加上你的示例文件。无需代码。</translation>
     </message>
 </context>
 <context>
@@ -9159,6 +10529,37 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>paceline::TokenView</name>
+    <message>
+        <source>The first records, as the model sees them</source>
+        <translation>模型所看到的前几条记录</translation>
+    </message>
+    <message>
+        <source>%1 · %2 tokens · label: %3</source>
+        <translation>%1 · %2 个 token · 标签：%3</translation>
+    </message>
+    <message>
+        <source>%1 · %2 tokens, %3 trained</source>
+        <translation>%1 · %2 个 token，%3 个参与训练</translation>
+    </message>
+    <message>
+        <source>read by the model</source>
+        <translation>模型会读取</translation>
+    </message>
+    <message>
+        <source>read, but not trained on</source>
+        <translation>会读取，但不参与训练</translation>
+    </message>
+    <message>
+        <source>cut off</source>
+        <translation>已截断</translation>
+    </message>
+    <message>
+        <source>trained: the loss counts these tokens</source>
+        <translation>参与训练：这些 token 计入损失</translation>
+    </message>
+</context>
+<context>
     <name>paceline::WorkloadKindRow</name>
     <message>
         <source>Layers</source>
@@ -9188,6 +10589,14 @@ Stage %5, rank %6</source>
         <source>Your program, run unchanged. Paceline launches and watches it</source>
         <translation>你的程序，原样运行。Paceline 负责启动和监控</translation>
     </message>
+    <message>
+        <source>Pretrained model</source>
+        <translation>预训练模型</translation>
+    </message>
+    <message>
+        <source>Fine-tunes a Hugging Face model on your records. No code is needed</source>
+        <translation>用你的记录微调 Hugging Face 模型。无需代码</translation>
+    </message>
 </context>
 <context>
     <name>paceline::YamlPane</name>
@@ -9201,6 +10610,14 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 lacks these packages: %2. With --install, they are put in Paceline&apos;s own folder.</source>
         <translation>%1 缺少以下软件包：%2。使用 --install 可将其安装到 Paceline 自己的文件夹中。</translation>
+    </message>
+    <message>
+        <source>Host %1: %2</source>
+        <translation>主机 %1：%2</translation>
+    </message>
+    <message>
+        <source>It can&apos;t reach the Hugging Face Hub, so this machine has to download the model for it. %1</source>
+        <translation>它无法连接 Hugging Face Hub，因此须由本机代为下载模型。%1</translation>
     </message>
 </context>
 <context>
@@ -9389,6 +10806,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>preview_failed</name>
+    <message>
+        <source>The records can&apos;t be shown: %1.</source>
+        <translation>无法显示记录：%1。</translation>
+    </message>
+</context>
+<context>
     <name>probe_failed</name>
     <message>
         <source>Paceline&apos;s probe failed, so no more is recorded of this rank. The script goes on. %1</source>
@@ -9541,10 +10965,38 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>reading_records</name>
+    <message>
+        <source>Reading the records</source>
+        <translation>正在读取记录</translation>
+    </message>
+</context>
+<context>
     <name>reconnected</name>
     <message>
         <source>Connected to %1 again</source>
         <translation>已重新连接到 %1</translation>
+    </message>
+</context>
+<context>
+    <name>records_cut</name>
+    <message>
+        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
+        <translation>%2 条记录中有 %1 条被截断至 %3 个 token。第一条是 %4。</translation>
+    </message>
+</context>
+<context>
+    <name>records_left_out</name>
+    <message>
+        <source>%1 of %2 records are left out, because they have no token to train on within their first %3. The first is %4. Raise workload.fine_tune.max_length to keep them.</source>
+        <translation>%2 条记录中有 %1 条被略去，因为它们的前 %3 个 token 中没有可训练的 token。第一条是 %4。如需保留，请调高 workload.fine_tune.max_length。</translation>
+    </message>
+</context>
+<context>
+    <name>records_repeated</name>
+    <message>
+        <source>%1 validation records are in the training data too, so they are left out of the validation.</source>
+        <translation>有 %1 条验证记录也出现在训练数据中，因此不用于验证。</translation>
     </message>
 </context>
 <context>
@@ -9556,6 +11008,13 @@ Stage %5, rank %6</source>
     <message>
         <source>The relay on %1 had ended, and has been started again</source>
         <translation>%1 上的中继已退出，现已重新启动</translation>
+    </message>
+</context>
+<context>
+    <name>remote_code</name>
+    <message>
+        <source>%1 needs Python code that comes with it. If you trust its author to run code on your hosts, set workload.fine_tune.trust_remote_code.</source>
+        <translation>%1 需要运行其自带的 Python 代码。如果信任其作者，允许这些代码在你的主机上运行，请设置 workload.fine_tune.trust_remote_code。</translation>
     </message>
 </context>
 <context>
@@ -9612,6 +11071,13 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 The run is launched again from its newest checkpoint: restart %2 of %3.</source>
         <translation>%1 正在从最新的检查点重新启动任务：第 %2 次重启，最多 %3 次。</translation>
+    </message>
+</context>
+<context>
+    <name>revision_not_found</name>
+    <message>
+        <source>%1 has no branch, tag or commit %2. Correct workload.fine_tune.revision.</source>
+        <translation>%1 没有名为 %2 的分支、tag 或 commit。请更正 workload.fine_tune.revision。</translation>
     </message>
 </context>
 <context>
@@ -9711,6 +11177,10 @@ Stage %5, rank %6</source>
         <source>%1 The column %2 counts the rows, so it is no input. If Paceline 0.1 trained these weights with it, set workload.dataset.reader_version to 1.</source>
         <translation>%1 列 %2 是行号，因此不作为输入。如果这些权重是 Paceline 0.1 用该列训练的，请将 workload.dataset.reader_version 设为 1。</translation>
     </message>
+    <message>
+        <source>The workload now builds another model than the run trained: %1 differs. Restore its files.</source>
+        <translation>工作负载现在构建的模型与任务训练的不同：%1 不一致。请恢复工作负载的文件。</translation>
+    </message>
 </context>
 <context>
     <name>script_not_run</name>
@@ -9761,6 +11231,13 @@ Stage %5, rank %6</source>
     <message>
         <source>Layer %1 gave %2, but the plan has %3. Between ranks a sample&apos;s shape is fixed: pad all batches to one length.</source>
         <translation>层 %1 的输出为 %2，但计划中为 %3。在 rank 之间传递时样本形状是固定的：请将所有批次填充到同一长度。</translation>
+    </message>
+</context>
+<context>
+    <name>similar_labels</name>
+    <message>
+        <source>The labels %1 (%2) and %3 (%4) count as two classes. If they are one, spell them alike.</source>
+        <translation>标签 %1（%2）和 %3（%4）被视为两个类别。如果它们是同一类，请统一写法。</translation>
     </message>
 </context>
 <context>
@@ -10322,6 +11799,10 @@ Stage %5, rank %6</source>
         <source>The script has not loaded weights that it was seen to save, so its steps count from %1</source>
         <translation>脚本未加载它先前保存过的权重，因此步数从 %1 开始计</translation>
     </message>
+    <message>
+        <source>Training from step %1 until the data ends</source>
+        <translation>从第 %1 步训练到数据结束</translation>
+    </message>
 </context>
 <context>
     <name>trial_save</name>
@@ -10335,6 +11816,13 @@ Stage %5, rank %6</source>
     <message>
         <source>Trying NCCL over the private network</source>
         <translation>正在私有网络上试验 NCCL</translation>
+    </message>
+</context>
+<context>
+    <name>trying_next_host</name>
+    <message>
+        <source>%1 Trying %2 instead.</source>
+        <translation>%1 正在改用 %2 重试。</translation>
     </message>
 </context>
 <context>
@@ -10381,6 +11869,14 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 names no kind of report. Give a name that ends in .html, .pdf or .md.</source>
         <translation>无法从 %1 判断报告格式。请给出以 .html、.pdf 或 .md 结尾的名称。</translation>
+    </message>
+    <message>
+        <source>%1 has no column %2, only: %3. Name the right one in workload.fine_tune.%4.</source>
+        <translation>%1 没有列 %2，只有：%3。请在 workload.fine_tune.%4 中指定正确的列。</translation>
+    </message>
+    <message>
+        <source>%1 has the columns %2, which fit no format. A record needs messages, conversations, prompt and completion, instruction and output, or text. Rename the columns, or set workload.fine_tune.text_column. A table&apos;s first line must name its columns.</source>
+        <translation>%1 的列为 %2，不符合任何格式。记录需要有 messages、conversations、prompt 和 completion、instruction 和 output，或 text。请重命名这些列，或设置 workload.fine_tune.text_column。表格的第一行必须是列名。</translation>
     </message>
 </context>
 <context>
@@ -10429,6 +11925,10 @@ Stage %5, rank %6</source>
     <message>
         <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Python workloads lists what it calls.</source>
         <translation>Paceline 从不调用工作负载的 %1()。手册的“Python workloads”页面列出了它会调用的方法。</translation>
+    </message>
+    <message>
+        <source>Paceline never calls the workload&apos;s %1(), since it doesn&apos;t take the arguments (%2).</source>
+        <translation>Paceline 从不调用工作负载的 %1()，因为该方法不接受参数 (%2)。</translation>
     </message>
 </context>
 <context>
@@ -10485,6 +11985,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>weights_rounded</name>
+    <message>
+        <source>Step %1 is kept only as an artifact, so its weights have been rounded to %2.</source>
+        <translation>第 %1 步仅以制品形式保留，因此其权重已舍入为 %2。</translation>
+    </message>
+</context>
+<context>
     <name>weights_set_aside</name>
     <message>
         <source>The run goes back to step %1. The weights of these steps stay in attempts/%2, where --checkpoint still finds them: %3.</source>
@@ -10511,6 +12018,21 @@ Stage %5, rank %6</source>
     <message>
         <source>A validation batch was tried before training, and failed. %1</source>
         <translation>训练前试运行了一个验证批次，但失败了。%1</translation>
+    </message>
+    <message>
+        <source>The export failed: %1 (%2, line %3, in %4).</source>
+        <translation>导出失败：%1（%2，第 %3 行，%4 中）。</translation>
+    </message>
+</context>
+<context>
+    <name>wrong_task</name>
+    <message>
+        <source>%1 is a %2 model, not a causal language model, so it can&apos;t learn to write. Choose another model, or classify with this one: give each text a label, and set workload.fine_tune.label_column.</source>
+        <translation>%1 是 %2 模型，不是因果语言模型，因此无法学习生成文本。请选择其他模型，或用此模型做分类：为每条文本加上标签，并设置 workload.fine_tune.label_column。</translation>
+    </message>
+    <message>
+        <source>transformers has no classifier for %1, which is a %2 model. Choose another model.</source>
+        <translation>%1 是 %2 模型，transformers 没有适用于它的分类器。请选择其他模型。</translation>
     </message>
 </context>
 <context>
