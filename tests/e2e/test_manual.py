@@ -131,6 +131,7 @@ def test_settings_that_are_named_exist(page):
 def test_run_files_are_valid(parser, page):
     paceline = parser.paceline
     (paceline.folder / "train.py").touch()
+    (paceline.folder / "chats.jsonl").touch()
     example = (ROOT / "resources/examples/fashion-pipeline.yaml").read_text()
     [workload] = re.findall(r"^workload:\n(?: .*\n)+", example, re.MULTILINE)
     for code in (code for language, code in page.blocks() if language == "yaml"):
