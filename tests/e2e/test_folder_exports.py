@@ -13,6 +13,7 @@ from support.python_runs import project, script_file, workload_file
 
 pytestmark = pytest.mark.xdist_group("folder_exports")
 
+KINDS = ("bias", "weight")
 WORDS = "ahoy matey yo ho rum"
 
 
@@ -166,3 +167,25 @@ def test_a_live_run_on_an_ssh_host_is_exported_there(sshd, paceline):
     assert "builds another model than the run trained" in export(run, "out", status=2).stderr
     sshd.stop()
     assert "Host box:" in export(run, "out", status=2).stderr
+
+
+@pytest.mark.slow
+def test_frozen_weights_of_a_remote_leader_are_stored_once_and_exported_whole(sshd, paceline):
+    frozen_bytes = 4_000_000
+    run = paceline.train(workload_file(paceline, "exporting:Frozen", ranks=only_box(sshd), epochs=2))
+    [frozen] = (run.path / "checkpoints").glob("frozen-*")
+    written = frozen.stat()
+    paceline("resume", run.path, "--set", "training.epochs=3")
+    assert run.status()["step"] == 27
+    assert run.incidents() == []
+    assert [path for path in run.path.rglob("*") if path.stat().st_size > frozen_bytes / 10] == [frozen]
+    assert (frozen.stat().st_ino, frozen.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+    assert written.st_size > frozen_bytes
+
+    whole = run.weights()
+    export(run, "out")
+    exported = torch.load(paceline.folder / "out/weights.pt")
+    assert sorted(whole) == sorted(exported) == [f"{layer}.{kind}" for layer in ("0.0", "0.2", "1") for kind in KINDS]
+    assert all(torch.equal(whole[name], exported[name]) for name in whole)
+    assert torch.equal(whole["0.2.weight"], load_file(frozen)["model/0.2.weight"])
+    assert torch.equal(whole["1.weight"], load_file(run.checkpoints()[-1])["model/1.weight"])

@@ -28,6 +28,13 @@ adapted = peft.PeftModel.from_pretrained(load(base_folder), adapter_folder)(**in
 merged = load(merged_folder)(**inputs).logits
 print(json.dumps([(adapted - base).abs().max().item(), (adapted - merged).abs().max().item()]))
 """
+WRITE_WIDE_MODEL = """
+import sys
+sys.path.append(sys.argv[2])
+from support import tiny_models
+tiny_models.write_causal_model(sys.argv[1], hidden_size=768, intermediate_size=3072)
+print("null")
+"""
 OWN_CODE = """
 import os, pathlib, transformers
 pathlib.Path(os.environ["HOME"], "own-code-ran").touch()
@@ -185,6 +192,17 @@ def test_a_folder_is_sent_without_what_loading_does_not_need(paceline, machines,
     assert "has gone. Put it back" in paceline("resume", run.path, "--set", "training.steps=9", status=2).stderr
     assert "has gone. Put it back" in paceline("export", run.path, "--as", "hf", "-o", "tuned", status=2).stderr
     assert machines.hub.main_door.downloads == []
+
+
+@pytest.mark.slow
+def test_a_lora_runs_directory_is_far_smaller_than_its_model(paceline, machines):
+    folder = paceline.folder / "wide"
+    with_libraries(WRITE_WIDE_MODEL, folder, ROOT / "tests")
+    settings = machines.run_file(["box"], model=str(folder), steps=4)
+    run = paceline.train(settings)
+    assert run.status()["step"] == 4
+    run_bytes = sum(path.stat().st_size for path in run.path.rglob("*"))
+    assert run_bytes < (folder / "model.safetensors").stat().st_size / 10
 
 
 @pytest.mark.slow
