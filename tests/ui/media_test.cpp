@@ -176,13 +176,13 @@ private Q_SLOTS:
         QCOMPARE(Figures::tiles(own, Summary(own)).first().aside, "samples/s");
 
         addSpeed(0, 600);
-        addSpeed(1, 300);
+        addSpeed(1, 0.25);
         QVERIFY(!hasUsersChart(RunData::load(run)));
         window_->open(run.path());
         QTRY_COMPARE(child<QLabel>("tile0").text(), "900");
         QCOMPARE(child("chart0").accessibleName(), "Token throughput");
         auto& ranks = child<QTableWidget>("rankTable");
-        QCOMPARE(ranks.horizontalHeaderItem(2)->text() + ranks.item(1, 2)->text(), "Tokens/s300");
+        QCOMPARE(ranks.horizontalHeaderItem(2)->text() + ranks.item(1, 2)->text(), "Tokens/s0.250");
     }
 
     void progressCopesWithAnUnknownLengthAndAnEarlyEnd() {

@@ -2,6 +2,7 @@
 
 #include "core/runfile/validation/rank_rules.h"
 #include "core/runs/state/incident.h"
+#include "core/runs/summary/summary.h"
 #include "core/support/files.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
@@ -41,7 +42,7 @@ public:
         QStringList lines;
         for (const Forecast& forecast : forecasts_) {
             lines << PredictionCard::tr("%1: %2 samples/s")
-                         .arg(wording(forecast.label), countText(forecast.samplesPerSecond));
+                         .arg(wording(forecast.label), throughputText(forecast.samplesPerSecond));
         }
         setAccessibleDescription(lines.join('\n'));
         setToolTip(plainToolTip(lines.join('\n')));
@@ -83,7 +84,7 @@ private:
     static constexpr int rowHeight = 26;
 
     static QString speedText(double samplesPerSecond) {
-        return PredictionCard::tr("%1/s").arg(countText(samplesPerSecond));
+        return PredictionCard::tr("%1/s").arg(throughputText(samplesPerSecond));
     }
 
     [[nodiscard]] QString barColour(const Forecast& forecast) const {

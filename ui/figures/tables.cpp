@@ -82,9 +82,9 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
                 .alignment = "llrrrrrr"};
     for (const RankSummary& rank : summary.ranks) {
         const QString stateName = data.state().rankStateName(*rank.state);
-        table.rows.append({rankLabel(data, rank.state->rank), rank.state->deviceName, countText(rank.samplesPerSecond),
-                           percentText(rank.share), percentText(rank.waiting), valueText(rank.divergence),
-                           bytesText(rank.state->residentBytes), stateText(stateName)});
+        table.rows.append({rankLabel(data, rank.state->rank), rank.state->deviceName,
+                           throughputText(rank.samplesPerSecond), percentText(rank.share), percentText(rank.waiting),
+                           valueText(rank.divergence), bytesText(rank.state->residentBytes), stateText(stateName)});
         table.tones << rankStateTone(stateName);
     }
     if (countsTokens(data)) {
@@ -92,7 +92,8 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
         table.headings.insert(tokensColumn, tr("Tokens/s"));
         table.alignment.insert(tokensColumn, 'r');
         for (qsizetype row = 0; row < table.rows.size(); ++row) {
-            table.rows[row].insert(tokensColumn, countText(summary.ranks[static_cast<size_t>(row)].tokensPerSecond));
+            table.rows[row].insert(tokensColumn,
+                                   throughputText(summary.ranks[static_cast<size_t>(row)].tokensPerSecond));
         }
     }
     if (hasGpuRank(data)) {

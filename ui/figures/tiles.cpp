@@ -33,10 +33,10 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
     if (summary.secondsWithoutProgress) {
         tiles << Tile{tr("No progress for"), durationText(summary.secondsWithoutProgress)};
     } else if (summary.tokensPerSecond) {
-        tiles << Tile{tr("Throughput"), countText(summary.tokensPerSecond), tr("tokens/s")};
+        tiles << Tile{tr("Throughput"), throughputText(summary.tokensPerSecond), tr("tokens/s")};
     } else {
         const Figure speed = isOver(state.stage()) ? summary.averageSamplesPerSecond : summary.samplesPerSecond;
-        tiles << Tile{tr("Throughput"), countText(speed), tr("samples/s")};
+        tiles << Tile{tr("Throughput"), throughputText(speed), tr("samples/s")};
     }
 
     if (state.isModelParallel()) {
@@ -55,7 +55,9 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
         const auto& [optimizer, loss] = *summary.otherLosses.begin();
         tiles << Tile{.label = tr("Loss, optimiser %1").arg(optimizer), .value = valueText(loss), .isOptional = true};
     }
-    if (summary.validationAccuracy || !hasSecondLoss) {
+    // A fine-tuned language model never gets an accuracy.
+    const bool awaitsAccuracy = !hasSecondLoss && !data.settings().workloadTraits().hasPretrainedModel;
+    if (summary.validationAccuracy || awaitsAccuracy) {
         const QString accuracy = percentText(summary.validationAccuracy, 1);
         tiles << Tile{.label = tr("Val. accuracy"), .value = accuracy, .isOptional = true};
     }

@@ -1,5 +1,6 @@
 #include "ui/hosts/result_cards.h"
 
+#include "core/runs/summary/summary.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 #include "ui/widgets/form_parts.h"
@@ -119,7 +120,7 @@ void RunResultCard::display(const Preflight& result) {
         const int row = grid->rowCount();
         grid->addWidget(makeLabel(wording(forecast.label), role), row, 0);
         grid->addWidget(bar, row, 1);
-        grid->addWidget(makeLabel(countText(forecast.samplesPerSecond), role), row, 2, Qt::AlignRight);
+        grid->addWidget(makeLabel(throughputText(forecast.samplesPerSecond), role), row, 2, Qt::AlignRight);
         grid->addWidget(makeLabel(notes.join(", "), "muted"), row, 3);
     }
     const QList<Finding> runFindings = findingsForHost(result, {});

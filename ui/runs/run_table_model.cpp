@@ -1,5 +1,6 @@
 #include "ui/runs/run_table_model.h"
 
+#include "core/runs/summary/summary.h"
 #include "ui/figures/tables.h"
 #include "ui/widgets/parts.h"
 
@@ -116,7 +117,7 @@ QString RunTableModel::cellText(const ListedRun& run, RunOrder column) {
     case RunOrder::Loss:
         return valueText(run.loss);
     case RunOrder::Speed:
-        return countText(run.samplesPerSecond);
+        return throughputText(run.samplesPerSecond);
     case RunOrder::Tags:
         return tagsAndNoteText(run.notes);
     }

@@ -81,7 +81,7 @@ Comparison::Comparison(std::vector<ListedRun> compared) : runs(std::move(compare
     addOutcome(tr("Loss"), &RunFigures::loss, Better::Lower, valueText);
     addOutcome(tr("Validation loss"), &RunFigures::validationLoss, Better::Lower, valueText);
     addOutcome(tr("Accuracy"), &RunFigures::validationAccuracy, Better::Higher, accuracyText);
-    addOutcome(tr("Samples/s"), &RunFigures::samplesPerSecond, Better::Higher, countText);
+    addOutcome(tr("Samples/s"), &RunFigures::samplesPerSecond, Better::Higher, throughputText);
     addOutcome(tr("Training time"), &RunFigures::trainSeconds, Better::Neither, durationText);
 }
 

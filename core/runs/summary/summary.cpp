@@ -290,6 +290,11 @@ QString setUpText(const RunData& data) {
     return items.join(" · ");
 }
 
+QString throughputText(Figure perSecond) {
+    constexpr double lowSpeed = 10;
+    return perSecond && *perSecond > 0 && *perSecond < lowSpeed ? valueText(perSecond) : countText(perSecond);
+}
+
 QString stepsText(qint64 step, qint64 totalSteps) {
     return totalSteps > 0 ? QString("%1/%2").arg(step).arg(totalSteps) : QString::number(step);
 }

@@ -72,6 +72,10 @@ std::map<int, SpanSeconds> timeBreakdown(const RunData& data);
 /// Describes how the run is set up: "sync · Gloo · 2 ranks on 1 host".
 QString setUpText(const RunData& data);
 
+/// Shows samples or tokens per second as a whole number. A large model may train on less than one sample a second, so a
+/// low speed gets three significant digits.
+QString throughputText(Figure perSecond);
+
 /// Shows progress as 3/10. It shows only the step if the total is unknown, as it is for a script or a stream.
 QString stepsText(qint64 step, qint64 totalSteps);
 
