@@ -44,8 +44,7 @@ void RunMenu::enableEntries() {
     const RunState& state = data.state();
     const EntryObstacle stillRunning{!isOver(state.stage()), tr("The run is still going on.")};
     const EntryObstacle finished{state.stage() == RunStage::Finished, tr("The run has reached its end.")};
-    const EntryObstacle noUserCode{!data.settings().workloadTraits().hasUserCode,
-                                   tr("A built-in model has no code of yours.")};
+    const EntryObstacle noUserCode{!data.settings().workloadTraits().hasUserCode, tr("This run has no code of yours.")};
     const EntryObstacle noBestWeights{!bestAmong(keptWeights(data.directory()), state).has_value(),
                                       tr("No checkpoint has been validated.")};
     const EntryObstacle noSshHost{state.sshHosts.isEmpty(), tr("The run has had no SSH host.")};

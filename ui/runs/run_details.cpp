@@ -49,7 +49,10 @@ RunDetails::RunDetails(RunOperations& operations)
     layout->addWidget(notesEditor_);
     auto* exportMenu = new QMenu(exportButton_);
     exportButton_->setMenu(exportMenu);
-    new FolderExport(*exportMenu, *exportOutcome, [this] {
+    new FolderExport(*exportMenu, *exportOutcome, [this]() -> std::optional<FolderExport::Subject> {
+        if (runs_.size() != 1) {
+            return std::nullopt;
+        }
         return FolderExport::Subject{runs_.front().directory, settingsFromJson(runs_.front().settingsJson)};
     });
 
@@ -90,11 +93,7 @@ void RunDetails::display(std::vector<ListedRun> selectedRuns) {
         showRemark(tr("Compare lays their charts over each other, and shows how their settings differ."));
     }
     notesEditor_->display(onlyRun);
-    const bool canExport = onlyRun != nullptr && canExportFolder(settingsFromJson(onlyRun->settingsJson));
-    exportButton_->setVisible(canExport);
-    if (!canExport) {
-        exportButton_->menu()->close(); // The selected run may have been deleted while its menu was open.
-    }
+    exportButton_->setVisible(onlyRun != nullptr && canExportFolder(settingsFromJson(onlyRun->settingsJson)));
     refreshButtons();
 }
 

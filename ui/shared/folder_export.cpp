@@ -18,7 +18,7 @@ bool trainsAdapter(const Settings& settings) {
 
 } // namespace
 
-FolderExport::FolderExport(QMenu& menu, Banner& banner, std::function<Subject()> currentSubject)
+FolderExport::FolderExport(QMenu& menu, Banner& banner, std::function<std::optional<Subject>()> currentSubject)
     : QObject(&menu), banner_(banner), currentSubject_(std::move(currentSubject)), task_(&banner) {
     const auto addEntry = [&](const char* name, Entry entry) {
         entry.action = menu.addAction(QString());
@@ -36,7 +36,8 @@ FolderExport::FolderExport(QMenu& menu, Banner& banner, std::function<Subject()>
 }
 
 void FolderExport::refreshEntries() {
-    const Settings settings = currentSubject_().settings;
+    const std::optional<Subject> subject = currentSubject_();
+    const Settings settings = subject ? subject->settings : Settings();
     for (const Entry& entry : entries_) {
         entry.action->setVisible(entry.merges ? trainsAdapter(settings) : canExportFolder(settings));
         entry.action->setText(titleOf(entry, settings));
@@ -62,17 +63,20 @@ QString FolderExport::titleOf(const Entry& entry, const Settings& settings) {
 
 void FolderExport::askAndStart(const Entry& entry) {
     // The subject is copied, because the window may show another run by the time that the dialog closes.
-    const Subject subject = currentSubject_();
-    QString name = subject.run.folderName() + (entry.isBest ? "-best" : "");
+    const std::optional<Subject> subject = currentSubject_();
+    if (!subject) {
+        return;
+    }
+    QString name = subject->run.folderName() + (entry.isBest ? "-best" : "");
     if (entry.merges) {
         name += "-merged";
     } else {
-        name += trainsAdapter(subject.settings) ? "-adapter" : "-model";
+        name += trainsAdapter(subject->settings) ? "-adapter" : "-model";
     }
     const QString parentFolder = QFileDialog::getExistingDirectory(
-        banner_.window(), tr("Choose where to put the folder %1").arg(name), QFileInfo(subject.run.path()).path());
+        banner_.window(), tr("Choose where to put the folder %1").arg(name), QFileInfo(subject->run.path()).path());
     if (!parentFolder.isEmpty()) {
-        start({.run = subject.run,
+        start({.run = subject->run,
                .path = QDir(parentFolder).filePath(name),
                .isBest = entry.isBest,
                .merges = entry.merges});

@@ -28,7 +28,8 @@ public:
     };
 
     /// Adds entries to `menu`, which owns this object. Each time that the menu opens, it shows those that suit the run.
-    FolderExport(QMenu& menu, Banner& banner, std::function<Subject()> currentSubject);
+    /// `currentSubject` gives nothing while no run is selected.
+    FolderExport(QMenu& menu, Banner& banner, std::function<std::optional<Subject>()> currentSubject);
 
 private:
     /// One export, with what the user has agreed to so far.
@@ -56,7 +57,7 @@ private:
     void showFailure(const Order& order, const Message& reason);
 
     Banner& banner_;
-    std::function<Subject()> currentSubject_;
+    std::function<std::optional<Subject>()> currentSubject_;
     std::vector<Entry> entries_;
     DetachedTask task_;
 };
