@@ -14,6 +14,7 @@ constexpr int maxReportImageSide = 512;
 /// Evenly spread steps of the series, with its first and its last.
 std::vector<qint64> stepsForReport(const MediaSeries& series, size_t maxSteps) {
     std::vector<qint64> all;
+    all.reserve(series.byStep.size());
     for (const auto& [step, place] : series.byStep) {
         all.push_back(step);
     }
@@ -21,6 +22,7 @@ std::vector<qint64> stepsForReport(const MediaSeries& series, size_t maxSteps) {
         return all;
     }
     std::vector<qint64> chosen;
+    chosen.reserve(maxSteps);
     for (size_t index = 0; index < maxSteps; ++index) {
         chosen.push_back(all[index * (all.size() - 1) / (maxSteps - 1)]);
     }
