@@ -472,12 +472,12 @@
         <translation>dataset(&apos;%1&apos;) gab %2 zurück. Es muss einen Datensatz zurückgeben: mit __len__ und __getitem__ oder mit __iter__.</translation>
     </message>
     <message>
-        <source>The training data has no samples. Check where it looks for its files.</source>
-        <translation>Die Trainingsdaten enthalten keine Samples. Prüfen Sie, wo ihre Dateien gesucht werden.</translation>
-    </message>
-    <message>
         <source>dataset(&apos;validation&apos;) is iterable, and has over %1 samples. End it sooner, as with islice().</source>
         <translation>dataset(&apos;validation&apos;) ist iterierbar und hat über %1 Samples. Beenden Sie es früher, etwa mit islice().</translation>
+    </message>
+    <message>
+        <source>The training data has no samples. Check the paths in dataset().</source>
+        <translation>Die Trainingsdaten enthalten keine Samples. Prüfen Sie die Pfade in dataset().</translation>
     </message>
 </context>
 <context>
@@ -526,16 +526,16 @@
 <context>
     <name>bad_labels</name>
     <message>
-        <source>With %1 there are more than %2 classes. Check workload.fine_tune.label_column.</source>
-        <translation>Mit %1 gibt es mehr als %2 Klassen. Prüfen Sie workload.fine_tune.label_column.</translation>
-    </message>
-    <message>
         <source>%1 has a number as its label, but %2 has a text. Use one kind of label in all records.</source>
         <translation>%1 hat eine Zahl als Label, %2 aber einen Text. Verwenden Sie in allen Einträgen dieselbe Art von Label.</translation>
     </message>
     <message>
         <source>Every record has the label %1. Classification needs two classes; otherwise set task to causal_lm.</source>
         <translation>Jeder Eintrag hat das Label %1. Eine Klassifikation braucht zwei Klassen; setzen Sie andernfalls task auf causal_lm.</translation>
+    </message>
+    <message>
+        <source>%1: with this label there are more than %2 classes. Check workload.fine_tune.label_column.</source>
+        <translation>%1: Mit diesem Label gibt es mehr als %2 Klassen. Prüfen Sie workload.fine_tune.label_column.</translation>
     </message>
 </context>
 <context>
@@ -742,16 +742,16 @@
         <translation>%1 hat %2 Zellen, die Kopfzeile aber %3. Die erste Zeile muss die Spalten benennen, und eine Zelle mit dem Trennzeichen oder einem Zeilenumbruch muss in Anführungszeichen stehen.</translation>
     </message>
     <message>
-        <source>%1 names two columns %2. Rename one of them.</source>
-        <translation>%1 hat zwei Spalten namens %2. Benennen Sie eine davon um.</translation>
-    </message>
-    <message>
         <source>%1 is not UTF-8 text, or has a NUL byte. Save the file as UTF-8; in Excel, that is CSV UTF-8.</source>
         <translation>%1 ist kein UTF-8-Text oder enthält ein NUL-Byte. Speichern Sie die Datei als UTF-8; in Excel heißt das CSV UTF-8.</translation>
     </message>
     <message>
         <source>%1 is not valid CSV (%2). Put the whole cell in quotes, and double each quote inside it.</source>
         <translation>%1 ist kein gültiges CSV (%2). Setzen Sie die ganze Zelle in Anführungszeichen und verdoppeln Sie jedes Anführungszeichen darin.</translation>
+    </message>
+    <message>
+        <source>%1 has two columns named %2. Rename one of them.</source>
+        <translation>%1 hat zwei Spalten namens %2. Benennen Sie eine davon um.</translation>
     </message>
 </context>
 <context>
@@ -954,8 +954,8 @@
         <translation>sample_lengths() muss für jedes der %1 Samples von dataset(&apos;%2&apos;) eine ganze Zahl liefern.</translation>
     </message>
     <message>
-        <source>ReduceLROnPlateau has the mode %1, but is given training.best_metric, which is %2. Name the metric that it should follow there.</source>
-        <translation>ReduceLROnPlateau hat den Modus %1, erhält aber training.best_metric, also %2. Nennen Sie dort die Metrik, der es folgen soll.</translation>
+        <source>ReduceLROnPlateau has the mode %1, which doesn&apos;t suit training.best_metric (%2), the metric that it is given. Change one of the two.</source>
+        <translation>ReduceLROnPlateau hat den Modus %1, der nicht zu seiner Metrik training.best_metric (%2) passt. Ändern Sie eines von beiden.</translation>
     </message>
 </context>
 <context>
@@ -1676,10 +1676,6 @@
         <translation>Das Modell lernt, %1 Klassen zu unterscheiden: %2.</translation>
     </message>
     <message>
-        <source>Of %1 records, %2 are trained on. The %3 of %4 are for validation.</source>
-        <translation>Von %1 Einträgen dienen %2 dem Training. Die %3 aus %4 dienen der Validierung.</translation>
-    </message>
-    <message>
         <source>Test files are not read: %1.</source>
         <translation>Testdateien werden nicht gelesen: %1.</translation>
     </message>
@@ -1712,8 +1708,12 @@
         <translation>In %1 fehlen diese Gewichte, daher werden sie zufällig initialisiert und trainiert: %2.</translation>
     </message>
     <message>
-        <source>Each step trains %1 batches of batch_sampler(). Counts and rates of samples are those of its batches.</source>
-        <translation>Jeder Schritt trainiert auf %1 Batches von batch_sampler(). Anzahl und Rate der Samples beziehen sich auf dessen Batches.</translation>
+        <source>Of %1 records, %2 are trained on. The %3 in %4 are for validation.</source>
+        <translation>Von %1 Einträgen dienen %2 dem Training. Die %3 aus %4 dienen der Validierung.</translation>
+    </message>
+    <message>
+        <source>Each step trains %1 batches of batch_sampler(). The run counts each batch as one sample.</source>
+        <translation>Jeder Schritt trainiert auf %1 Batches von batch_sampler(). Jeder Batch zählt als ein Sample.</translation>
     </message>
 </context>
 <context>
@@ -2454,8 +2454,8 @@
         <translation>Der Hugging Face Hub hat die Herausgabe von %1 verweigert: %2.</translation>
     </message>
     <message>
-        <source>The token has a character that no token has. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
-        <translation>Das Token enthält ein Zeichen, das in keinem Token vorkommt. Führen Sie &apos;hf auth login&apos; erneut aus oder korrigieren Sie HF_TOKEN.</translation>
+        <source>The access token has an invalid character. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
+        <translation>Das Zugriffstoken enthält ein ungültiges Zeichen. Führen Sie &apos;hf auth login&apos; erneut aus oder korrigieren Sie HF_TOKEN.</translation>
     </message>
 </context>
 <context>
@@ -3429,12 +3429,12 @@
         <translation>Die Datei %2 von %1 ist beschädigt. Laden Sie das Modell erneut herunter.</translation>
     </message>
     <message>
-        <source>%1 lacks its weights in %2. Get the model again.</source>
-        <translation>In %1 fehlt die Gewichtsdatei %2. Laden Sie das Modell erneut herunter.</translation>
-    </message>
-    <message>
         <source>The file %2 of %1 is only a pointer of Git LFS. Run &apos;git lfs pull&apos; in that folder.</source>
         <translation>Die Datei %2 von %1 ist nur ein Git-LFS-Pointer. Führen Sie in diesem Ordner &apos;git lfs pull&apos; aus.</translation>
+    </message>
+    <message>
+        <source>%1 lacks %2, a file of its weights. Get the model again.</source>
+        <translation>In %1 fehlt die Gewichtsdatei %2. Laden Sie das Modell erneut herunter.</translation>
     </message>
 </context>
 <context>
@@ -7229,10 +7229,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>LoRA-Alpha</translation>
     </message>
     <message>
-        <source>The adapter&apos;s output is scaled by alpha divided by the rank. By default it is twice the rank</source>
-        <translation>Die Ausgabe des Adapters wird mit Alpha geteilt durch den LoRA-Rang skaliert. Standardmäßig ist Alpha doppelt so groß wie der Rang</translation>
-    </message>
-    <message>
         <source>Target modules</source>
         <translation>Zielmodule</translation>
     </message>
@@ -7371,6 +7367,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>How many validations without an improvement are allowed before a decay, like patience of ReduceLROnPlateau</source>
         <translation>Wie viele Validierungen ohne Verbesserung vor einer Senkung erlaubt sind, wie patience von ReduceLROnPlateau</translation>
+    </message>
+    <message>
+        <source>The adapter&apos;s output is scaled by alpha divided by the rank</source>
+        <translation>Die Ausgabe des Adapters wird mit Alpha geteilt durch den LoRA-Rang skaliert</translation>
     </message>
 </context>
 <context>
@@ -9215,16 +9215,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Daten wählen</translation>
     </message>
     <message>
-        <source>Data files (*.jsonl *.json *.csv *.parquet);;All files (*)</source>
-        <translation>Datendateien (*.jsonl *.json *.csv *.parquet);;Alle Dateien (*)</translation>
-    </message>
-    <message>
         <source>Choose the data first.</source>
         <translation>Wählen Sie zuerst die Daten.</translation>
     </message>
     <message>
         <source>Writes %1 in %2.</source>
         <translation>Legt %1 in %2 an.</translation>
+    </message>
+    <message>
+        <source>Data files (*.jsonl *.ndjson *.json *.csv *.tsv *.parquet);;All files (*)</source>
+        <translation>Datendateien (*.jsonl *.ndjson *.json *.csv *.tsv *.parquet);;Alle Dateien (*)</translation>
     </message>
 </context>
 <context>
@@ -10988,7 +10988,7 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>records_left_out</name>
     <message>
-        <source>%1 of %2 records are left out, because they have no token to train on within their first %3. The first is %4. Raise workload.fine_tune.max_length to keep them.</source>
+        <source>%1 of %2 records are left out, because they have nothing to train on in their first %3 tokens. The first is %4. Raise workload.fine_tune.max_length to keep them.</source>
         <translation>%1 von %2 Einträgen werden weggelassen, weil unter ihren ersten %3 Tokens keines ist, auf dem trainiert werden kann. Der erste ist %4. Erhöhen Sie workload.fine_tune.max_length, um sie zu behalten.</translation>
     </message>
 </context>

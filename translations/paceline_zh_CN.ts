@@ -472,12 +472,12 @@
         <translation>dataset(&apos;%1&apos;) 返回了 %2。它必须返回数据集：带有 __len__ 和 __getitem__，或带有 __iter__。</translation>
     </message>
     <message>
-        <source>The training data has no samples. Check where it looks for its files.</source>
-        <translation>训练数据没有样本。请检查查找数据文件的位置。</translation>
-    </message>
-    <message>
         <source>dataset(&apos;validation&apos;) is iterable, and has over %1 samples. End it sooner, as with islice().</source>
         <translation>dataset(&apos;validation&apos;) 是可迭代式数据集，且样本超过 %1 个。请让它提前结束，例如使用 islice()。</translation>
+    </message>
+    <message>
+        <source>The training data has no samples. Check the paths in dataset().</source>
+        <translation>训练数据没有样本。请检查 dataset() 中的路径。</translation>
     </message>
 </context>
 <context>
@@ -526,16 +526,16 @@
 <context>
     <name>bad_labels</name>
     <message>
-        <source>With %1 there are more than %2 classes. Check workload.fine_tune.label_column.</source>
-        <translation>读到 %1 时，类别已超过 %2 个。请检查 workload.fine_tune.label_column。</translation>
-    </message>
-    <message>
         <source>%1 has a number as its label, but %2 has a text. Use one kind of label in all records.</source>
         <translation>%1 的标签是数字，而 %2 的是文本。请在所有记录中使用同一种标签。</translation>
     </message>
     <message>
         <source>Every record has the label %1. Classification needs two classes; otherwise set task to causal_lm.</source>
         <translation>每条记录的标签都是 %1。分类至少需要两个类别；否则请将 task 设为 causal_lm。</translation>
+    </message>
+    <message>
+        <source>%1: with this label there are more than %2 classes. Check workload.fine_tune.label_column.</source>
+        <translation>%1：加上此标签后，类别超过 %2 个。请检查 workload.fine_tune.label_column。</translation>
     </message>
 </context>
 <context>
@@ -742,16 +742,16 @@
         <translation>%1 有 %2 个单元格，而表头有 %3 个。第一行必须是列名，含有分隔符或换行的单元格必须加引号。</translation>
     </message>
     <message>
-        <source>%1 names two columns %2. Rename one of them.</source>
-        <translation>%1 中有两列都名为 %2。请重命名其中一列。</translation>
-    </message>
-    <message>
         <source>%1 is not UTF-8 text, or has a NUL byte. Save the file as UTF-8; in Excel, that is CSV UTF-8.</source>
         <translation>%1 不是 UTF-8 文本，或含有 NUL 字节。请将文件另存为 UTF-8；在 Excel 中即 CSV UTF-8。</translation>
     </message>
     <message>
         <source>%1 is not valid CSV (%2). Put the whole cell in quotes, and double each quote inside it.</source>
         <translation>%1 不是有效的 CSV（%2）。请给整个单元格加上引号，并将其中的每个引号写成两个。</translation>
+    </message>
+    <message>
+        <source>%1 has two columns named %2. Rename one of them.</source>
+        <translation>%1 中有两列都名为 %2。请重命名其中一列。</translation>
     </message>
 </context>
 <context>
@@ -954,8 +954,8 @@
         <translation>sample_lengths() 必须为 dataset(&apos;%2&apos;) 的 %1 个样本各给出一个整数。</translation>
     </message>
     <message>
-        <source>ReduceLROnPlateau has the mode %1, but is given training.best_metric, which is %2. Name the metric that it should follow there.</source>
-        <translation>ReduceLROnPlateau 的模式为 %1，但传给它的 training.best_metric 是 %2。请在该设置中指定它应跟踪的指标。</translation>
+        <source>ReduceLROnPlateau has the mode %1, which doesn&apos;t suit training.best_metric (%2), the metric that it is given. Change one of the two.</source>
+        <translation>ReduceLROnPlateau 的模式为 %1，与传给它的指标 training.best_metric（%2）不符。请修改其中之一。</translation>
     </message>
 </context>
 <context>
@@ -1676,10 +1676,6 @@
         <translation>模型将学习区分 %1 个类别：%2。</translation>
     </message>
     <message>
-        <source>Of %1 records, %2 are trained on. The %3 of %4 are for validation.</source>
-        <translation>%1 条记录中，%2 条用于训练。%4 中的 %3 条用于验证。</translation>
-    </message>
-    <message>
         <source>Test files are not read: %1.</source>
         <translation>不读取测试文件：%1。</translation>
     </message>
@@ -1712,8 +1708,12 @@
         <translation>%1 缺少以下权重，因此它们将随机初始化并参与训练：%2。</translation>
     </message>
     <message>
-        <source>Each step trains %1 batches of batch_sampler(). Counts and rates of samples are those of its batches.</source>
-        <translation>每一步训练 batch_sampler() 的 %1 个批次。样本的数量和速率均按它的批次来计。</translation>
+        <source>Of %1 records, %2 are trained on. The %3 in %4 are for validation.</source>
+        <translation>%1 条记录中，%2 条用于训练。%4 中的 %3 条用于验证。</translation>
+    </message>
+    <message>
+        <source>Each step trains %1 batches of batch_sampler(). The run counts each batch as one sample.</source>
+        <translation>每一步训练 batch_sampler() 的 %1 个批次。每个批次计为一个样本。</translation>
     </message>
 </context>
 <context>
@@ -2454,8 +2454,8 @@
         <translation>Hugging Face Hub 拒绝提供 %1：%2。</translation>
     </message>
     <message>
-        <source>The token has a character that no token has. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
-        <translation>访问令牌含有令牌中不应出现的字符。请重新运行“hf auth login”，或更正 HF_TOKEN。</translation>
+        <source>The access token has an invalid character. Run &apos;hf auth login&apos; again, or correct HF_TOKEN.</source>
+        <translation>访问令牌含有无效字符。请重新运行“hf auth login”，或更正 HF_TOKEN。</translation>
     </message>
 </context>
 <context>
@@ -3429,12 +3429,12 @@
         <translation>%1 的文件 %2 已损坏。请重新获取模型。</translation>
     </message>
     <message>
-        <source>%1 lacks its weights in %2. Get the model again.</source>
-        <translation>%1 缺少权重文件 %2。请重新获取模型。</translation>
-    </message>
-    <message>
         <source>The file %2 of %1 is only a pointer of Git LFS. Run &apos;git lfs pull&apos; in that folder.</source>
         <translation>%1 的文件 %2 只是 Git LFS 指针。请在该文件夹中运行“git lfs pull”。</translation>
+    </message>
+    <message>
+        <source>%1 lacks %2, a file of its weights. Get the model again.</source>
+        <translation>%1 缺少权重文件 %2。请重新获取模型。</translation>
     </message>
 </context>
 <context>
@@ -7229,10 +7229,6 @@ The end of the rank&apos;s log on %1:
         <translation>LoRA alpha</translation>
     </message>
     <message>
-        <source>The adapter&apos;s output is scaled by alpha divided by the rank. By default it is twice the rank</source>
-        <translation>Adapter 的输出按 alpha 除以秩的值缩放。alpha 默认为秩的两倍</translation>
-    </message>
-    <message>
         <source>Target modules</source>
         <translation>目标模块</translation>
     </message>
@@ -7371,6 +7367,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>How many validations without an improvement are allowed before a decay, like patience of ReduceLROnPlateau</source>
         <translation>衰减前允许多少次验证没有改善，相当于 ReduceLROnPlateau 的 patience</translation>
+    </message>
+    <message>
+        <source>The adapter&apos;s output is scaled by alpha divided by the rank</source>
+        <translation>Adapter 的输出按 alpha 除以秩的值缩放</translation>
     </message>
 </context>
 <context>
@@ -9215,16 +9215,16 @@ The end of the rank&apos;s log on %1:
         <translation>选择数据</translation>
     </message>
     <message>
-        <source>Data files (*.jsonl *.json *.csv *.parquet);;All files (*)</source>
-        <translation>数据文件 (*.jsonl *.json *.csv *.parquet);;所有文件 (*)</translation>
-    </message>
-    <message>
         <source>Choose the data first.</source>
         <translation>请先选择数据。</translation>
     </message>
     <message>
         <source>Writes %1 in %2.</source>
         <translation>将在 %2 中写入 %1。</translation>
+    </message>
+    <message>
+        <source>Data files (*.jsonl *.ndjson *.json *.csv *.tsv *.parquet);;All files (*)</source>
+        <translation>数据文件 (*.jsonl *.ndjson *.json *.csv *.tsv *.parquet);;所有文件 (*)</translation>
     </message>
 </context>
 <context>
@@ -10988,7 +10988,7 @@ Stage %5, rank %6</source>
 <context>
     <name>records_left_out</name>
     <message>
-        <source>%1 of %2 records are left out, because they have no token to train on within their first %3. The first is %4. Raise workload.fine_tune.max_length to keep them.</source>
+        <source>%1 of %2 records are left out, because they have nothing to train on in their first %3 tokens. The first is %4. Raise workload.fine_tune.max_length to keep them.</source>
         <translation>%2 条记录中有 %1 条被略去，因为它们的前 %3 个 token 中没有可训练的 token。第一条是 %4。如需保留，请调高 workload.fine_tune.max_length。</translation>
     </message>
 </context>

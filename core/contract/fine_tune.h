@@ -26,7 +26,7 @@ struct FineTuneSettings {
     FineTuneTask task = {};
     FineTuneMethod method = {};
     int rank = 0;
-    std::optional<double> alpha = {};
+    double alpha = 0;
     double dropout = 0;
     Texts targetModules = {};
     int maxLength = 0;
@@ -47,7 +47,7 @@ struct FineTuneSettings {
         field("task", self.task);
         field("method", self.method);
         field("rank", self.rank);
-        field("alpha", self.alpha, Stored::OmitIfEmpty);
+        field("alpha", self.alpha);
         field("dropout", self.dropout);
         field("target_modules", self.targetModules, Stored::OmitIfEmpty);
         field("max_length", self.maxLength);

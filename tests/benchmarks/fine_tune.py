@@ -63,7 +63,7 @@ class Comparison:
         return {**peer_env(interface), "PYTHONPATH": self.libraries, "HF_HUB_OFFLINE": "1"}
 
     def settings_for(self, cluster):
-        fine_tune = {"model": str(self.model), "rank": 16, "max_new_tokens": 0}
+        fine_tune = {"model": str(self.model), "rank": 8, "alpha": 32, "max_new_tokens": 0}
         steps = UNTIMED_STEPS + self.timed_steps
         return {
             "workload": {"fine_tune": fine_tune, "dataset": {"root": str(self.data)}},

@@ -95,7 +95,7 @@ def main(run_file, variant, result, timed_steps):
         disable_tqdm=True,
     )
     lora = peft.LoraConfig(
-        task_type="CAUSAL_LM", r=fine_tune["rank"], lora_alpha=2 * fine_tune["rank"], target_modules="all-linear"
+        task_type="CAUSAL_LM", r=fine_tune["rank"], lora_alpha=fine_tune["alpha"], target_modules="all-linear"
     )
     step_ends = StepEnds()
     trainer = TimedTrainer(

@@ -97,7 +97,7 @@ def test_the_plateau_schedule_resumes_as_if_unbroken(paceline, first_steps):
 
 def test_a_plateau_mode_that_contradicts_the_metric_is_refused(paceline):
     run = paceline.train(scripted_file(paceline, "Plateau", config={"mode": "max"}), status=1)
-    assert "has the mode max, but is given training.best_metric" in run.status()["incidents"][-1]["message"]
+    assert "has the mode max, which doesn't suit training.best_metric" in run.status()["incidents"][-1]["message"]
 
 
 def test_samples_are_logged_once_at_the_start_and_after_each_validation(paceline):

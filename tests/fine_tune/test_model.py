@@ -134,7 +134,7 @@ def test_only_frozen_weights_take_the_dtype(request, chat_file, review_file, kin
 def test_lora_takes_its_settings(causal, chat_file):
     model = workload_for(causal, chat_file, rank=3, dropout=0.25, target_modules=["v_proj"]).model()
     assert {name.split(".")[-4] for name in trained(model)} == {"v_proj"}
-    assert [getattr(model.active_peft_config, key) for key in ("r", "lora_alpha", "lora_dropout")] == [3, 6, 0.25]
+    assert [getattr(model.active_peft_config, key) for key in ("r", "lora_alpha", "lora_dropout")] == [3, 8, 0.25]
     assert len(trained(workload_for(causal, chat_file).model())) == 2 * 7 * 2
 
 

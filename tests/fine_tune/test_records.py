@@ -170,7 +170,7 @@ def test_a_bad_record_is_named_by_file_and_line(causal, tmp_path, line, words):
         ("a.csv", b"prompt,completion\na,b\nd\n", "a.csv:3 has 1 cells"),
         ("a.csv", b'prompt,completion\na,b\n"c,d\ne,f\n', "a.csv:3 is not valid CSV"),
         ("a.csv", b"prompt,completion\na,\n", "a.csv:2 has no value for completion"),
-        ("a.csv", b"text,Text\na,b\n", "a.csv:1 names two columns text"),
+        ("a.csv", b"text,Text\na,b\n", "a.csv:1 has two columns named text"),
         ("a.csv", b"review,stars\na,b\n", "a.csv:2 has the columns review, stars, which fit no format"),
         ("a.csv", "text\nplain\ncafé\n".encode("cp1252"), "a.csv:3 is not UTF-8 text"),
         ("a.csv", b"My reviews\ntext,label\na,b\n", "a.csv:2 has 2 cells, but the header has 1. The first line must"),
@@ -235,7 +235,7 @@ def test_a_folder_is_split_by_its_files_names(causal, tmp_path):
     for name in ("my_test.jsonl", "dataset_info.json", "README.md", ".cache/a.jsonl", "._train.jsonl"):
         (tmp_path / name).write_text("never read")
     assert notes_of(load(causal, tmp_path))[:3] == [
-        ("data_note", "Of 32 records, 20 are trained on. The 10 of chatsVal.jsonl, dev/part.jsonl are for validation."),
+        ("data_note", "Of 32 records, 20 are trained on. The 10 in chatsVal.jsonl, dev/part.jsonl are for validation."),
         (
             "records_repeated",
             "2 validation records are in the training data too, so they are left out of the validation.",

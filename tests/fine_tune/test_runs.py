@@ -50,7 +50,7 @@ def train_with_trl(folder, model_folder, records, training, method="lora", chat_
     torch.manual_seed(SEED)
     model = transformers.AutoModelForCausalLM.from_pretrained(model_folder, dtype=torch.float32)
     if method == "lora":
-        lora = peft.LoraConfig(task_type="CAUSAL_LM", r=16, lora_alpha=32, target_modules="all-linear")
+        lora = peft.LoraConfig(task_type="CAUSAL_LM", r=8, lora_alpha=32, target_modules="all-linear")
         model = peft.get_peft_model(model, lora)
     config = trl.SFTConfig(
         output_dir=str(folder / "trl"),

@@ -16,6 +16,7 @@ SETTINGS = {
     "task": "auto",
     "method": "lora",
     "rank": 4,
+    "alpha": 8,
     "dropout": 0,
     "max_length": 1024,
     "gradient_checkpointing": False,

@@ -177,8 +177,9 @@ void ProjectForm::browse(QLineEdit* input) {
     if (input == folder_ || input == model_) {
         path = QFileDialog::getExistingDirectory(this, tr("Choose a folder"), current);
     } else if (input == dataFile_) {
-        path = QFileDialog::getOpenFileName(this, tr("Choose the data"), current,
-                                            tr("Data files (*.jsonl *.json *.csv *.parquet);;All files (*)"));
+        path = QFileDialog::getOpenFileName(
+            this, tr("Choose the data"), current,
+            tr("Data files (*.jsonl *.ndjson *.json *.csv *.tsv *.parquet);;All files (*)"));
     } else {
         path = QFileDialog::getOpenFileName(this, tr("Choose a Python file"), current,
                                             tr("Python files (*.py);;All files (*)"));

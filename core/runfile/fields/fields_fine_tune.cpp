@@ -17,11 +17,12 @@ void FieldTable::addFineTune() {
         QT_TR_NOOP("The inner size of the adapter's matrices, which peft calls r"))
         .atLeast(1)
         .atMost(4096)
-        .defaultsTo(16)
+        .defaultsTo(8)
         .onlyWhen("workload.fine_tune.method", {"lora"});
     add("workload.fine_tune.alpha", Number, Cold, QT_TR_NOOP("LoRA alpha"),
-        QT_TR_NOOP("The adapter's output is scaled by alpha divided by the rank. By default it is twice the rank"))
+        QT_TR_NOOP("The adapter's output is scaled by alpha divided by the rank"))
         .greaterThan(0)
+        .defaultsTo(32)
         .onlyWhen("workload.fine_tune.method", {"lora"});
     add("workload.fine_tune.target_modules", Texts, Cold, QT_TR_NOOP("Target modules"),
         QT_TR_NOOP("The layers that get an adapter, such as q_proj; by default all linear layers but the output"))

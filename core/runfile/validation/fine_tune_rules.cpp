@@ -61,6 +61,7 @@ void fillFineTuneDefaults(RuleContext& rules) {
     setUnlessGiven("training.optimizer.weight_decay", 0);
     setUnlessGiven("training.precision", "auto");
     setUnlessGiven("training.frozen_weights", "rebuild");
+    setUnlessGiven("training.keep_checkpoints", 1); // With its optimiser, a checkpoint is three times the adapter.
     setUnlessGiven("ddp.max_grad_norm", 1);
     if (!rules.isGiven("training.steps")) {
         setUnlessGiven("training.epochs", epochs);

@@ -32,6 +32,7 @@ class _FineTuneSettings(TypedDict):
     task: FineTuneTask
     method: FineTuneMethod
     rank: int
+    alpha: float
     dropout: float
     max_length: int
     gradient_checkpointing: bool
@@ -43,7 +44,6 @@ class _FineTuneSettings(TypedDict):
 class FineTuneSettings(_FineTuneSettings, total=False):
     model: str
     revision: str
-    alpha: float
     target_modules: list[str]
     chat_template: str
     text_column: str

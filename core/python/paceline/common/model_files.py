@@ -65,7 +65,7 @@ def shards_in(index: Path, names: Collection[str], model: str) -> list[str]:
         raise Failure("no_model", "The file %2 of %1 is damaged. Get the model again.", model, index.name) from error
     for shard in shards:
         if shard not in names:
-            raise Failure("no_model", "%1 lacks its weights in %2. Get the model again.", model, shard)
+            raise Failure("no_model", "%1 lacks %2, a file of its weights. Get the model again.", model, shard)
     return shards
 
 

@@ -134,7 +134,7 @@ class Data:
     def split_notes(self) -> Iterator[Failure]:
         counts = (self.record_count, len(self.train.records), len(self.validation.records))
         if self.is_whole and not self.is_held_out:
-            text = "Of %1 records, %2 are trained on. The %3 of %4 are for validation."
+            text = "Of %1 records, %2 are trained on. The %3 in %4 are for validation."
             yield Failure("data_note", text, *counts, join_names(self.files.validation))
         elif self.is_whole and self.validation.records:
             yield Failure("data_note", "Of %1 records, %2 are trained on, and %3 are held out for validation.", *counts)
@@ -158,7 +158,7 @@ class Data:
             yield Failure("data_note", "No record was cut short: all fit into %1 tokens.", max_length)
         if left_out := self.counts["left_out"]:
             text = (
-                "%1 of %2 records are left out, because they have no token to train on within their first %3. The "
+                "%1 of %2 records are left out, because they have nothing to train on in their first %3 tokens. The "
                 "first is %4. Raise workload.fine_tune.max_length to keep them."
             )
             yield Failure(

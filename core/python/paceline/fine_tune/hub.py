@@ -69,7 +69,7 @@ class Download:
         model = self.query["model"]
         revision = self.query["revision"] or constants.DEFAULT_REVISION
         if not TOKEN.fullmatch(huggingface_hub.get_token() or ""):  # The HTTP library's own error would quote it.
-            text = "The token has a character that no token has. Run 'hf auth login' again, or correct HF_TOKEN."
+            text = "The access token has an invalid character. Run 'hf auth login' again, or correct HF_TOKEN."
             raise Failure("hub_refused", text)
         info = huggingface_hub.model_info(model, revision=revision, files_metadata=True)
         self.extend_deadline()

@@ -28,7 +28,7 @@ class Labels:
         self.count += 1
         self.first_records.setdefault(record.label, record)
         if len(self.first_records) > MAX_CLASSES:
-            text = "With %1 there are more than %2 classes. Check workload.fine_tune.label_column."
+            text = "%1: with this label there are more than %2 classes. Check workload.fine_tune.label_column."
             raise Failure("bad_labels", text, record.place, MAX_CLASSES)
         if not record.is_label_text:
             self.first_number = self.first_number or record

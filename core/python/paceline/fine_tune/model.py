@@ -98,7 +98,7 @@ def add_lora(model: Any, settings: FineTuneSettings, new_weights: list[str], is_
     new_modules = {
         name.rpartition(".")[0] for name in new_weights if not (is_classifier and name.split(".")[0] in HEADS)
     }
-    alpha = settings.get("alpha", 2 * settings["rank"])
+    alpha = settings["alpha"]
     lora = peft.LoraConfig(
         task_type="SEQ_CLS" if is_classifier else "CAUSAL_LM",
         r=settings["rank"],

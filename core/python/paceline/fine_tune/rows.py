@@ -225,7 +225,7 @@ def read_header(place: str, cells: list[str]) -> list[str]:
     seen = set()
     for name in filter(None, header):
         if name in seen:
-            raise Failure("bad_record", "%1 names two columns %2. Rename one of them.", place, name)
+            raise Failure("bad_record", "%1 has two columns named %2. Rename one of them.", place, name)
         seen.add(name)
     return header
 

@@ -55,7 +55,7 @@ class DataAdapter:
             max(1, self.launch["layout"]["global_batch"] // self.training["batch_size"])
             * self.training["grad_accumulation"]
         )
-        text = "Each step trains %1 batches of batch_sampler(). Counts and rates of samples are those of its batches."
+        text = "Each step trains %1 batches of batch_sampler(). The run counts each batch as one sample."
         notes.pending.append(Failure("data_note", text, batches))
         return batches
 

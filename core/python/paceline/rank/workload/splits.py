@@ -84,7 +84,7 @@ class Splits:
             raise Failure("data_differs", text, difference.path, difference.here, difference.there)
         if split == "train":
             if not first:
-                raise Failure("bad_dataset", "The training data has no samples. Check where it looks for its files.")
+                raise Failure("bad_dataset", "The training data has no samples. Check the paths in dataset().")
             self.read_ahead_limit = read_ahead_limit(first)
         return first
 

@@ -139,8 +139,8 @@ class TorchOptimizer:
         schedule = self.training["scheduler"]
         if self.plateau and (self.plateau.mode != mode or not metric["name"]):
             text = (
-                "ReduceLROnPlateau has the mode %1, but is given training.best_metric, which is %2. Name the metric "
-                "that it should follow there."
+                "ReduceLROnPlateau has the mode %1, which doesn't suit training.best_metric (%2), the metric that "
+                "it is given. Change one of the two."
             )
             raise Failure("bad_workload", text, self.plateau.mode, metric["name"] or "none")
         if schedule["type"] == "plateau" and not self.plateau and not self.scheduler:
