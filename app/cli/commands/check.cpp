@@ -5,6 +5,7 @@
 #include "app/cli/common/interrupts.h"
 #include "app/cli/common/login_prompt.h"
 #include "core/preflight/preflight.h"
+#include "core/runs/summary/summary.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
@@ -30,7 +31,7 @@ void printFindings(const QList<Finding>& findings) {
 void printForecasts(const QList<Forecast>& forecasts) {
     QList<QStringList> rows = {{Cli::tr("PREDICTED"), Cli::tr("SAMPLES/S"), Cli::tr("LOCAL STEPS"), {}}};
     for (const Forecast& forecast : forecasts) {
-        rows.append({wording(forecast.label), countText(forecast.samplesPerSecond), countText(forecast.localSteps),
+        rows.append({wording(forecast.label), throughputText(forecast.samplesPerSecond), countText(forecast.localSteps),
                      forecast.chosen ? Cli::tr("these settings") : QString()});
     }
     printTable(rows);

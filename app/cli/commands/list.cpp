@@ -33,7 +33,7 @@ void printRunTable(const std::vector<ListedRun>& runs) {
     for (const ListedRun& run : runs) {
         rows.append({run.directory.folderName(), stateText(run.stage), stepsText(run.step, run.totalSteps),
                      run.created.toLocalTime().toString("yyyy-MM-dd HH:mm"), run.directory.path(), orDash(run.policy),
-                     valueText(run.loss), countText(run.samplesPerSecond), orDash(run.notes.tags.join(','))});
+                     valueText(run.loss), throughputText(run.samplesPerSecond), orDash(run.notes.tags.join(','))});
     }
     printTable(rows);
 }

@@ -51,9 +51,10 @@ void printRankTable(const RunData& data, const Summary& summary) {
     for (const RankSummary& statistics : summary.ranks) {
         const RankState& rank = *statistics.state;
         const QString pid = rank.pid ? QString::number(*rank.pid) : countText({});
-        rows.append({QString::number(rank.rank), rank.host, rank.device, pid, countText(statistics.samplesPerSecond),
-                     countText(statistics.tokensPerSecond), percentText(statistics.share),
-                     percentText(statistics.waiting), stateText(state.rankStateName(rank))});
+        rows.append({QString::number(rank.rank), rank.host, rank.device, pid,
+                     throughputText(statistics.samplesPerSecond), countText(statistics.tokensPerSecond),
+                     percentText(statistics.share), percentText(statistics.waiting),
+                     stateText(state.rankStateName(rank))});
     }
     if (!countsTokens(data)) {
         for (QStringList& row : rows) {

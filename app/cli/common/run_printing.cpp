@@ -72,7 +72,7 @@ QString progressText(const RunData& data) {
     if (summary.secondsWithoutProgress) {
         parts << Cli::tr("no progress for %1").arg(durationText(summary.secondsWithoutProgress));
     } else {
-        parts << Cli::tr("%1 samples/s").arg(countText(summary.samplesPerSecond));
+        parts << Cli::tr("%1 samples/s").arg(throughputText(summary.samplesPerSecond));
         if (summary.tokensPerSecond) {
             parts << Cli::tr("%1 tokens/s").arg(countText(summary.tokensPerSecond));
         }
@@ -116,7 +116,7 @@ void printOutcome(const RunData& data) {
     if (summary.averageSamplesPerSecond) {
         printLine(Cli::tr("Trained on %1 samples in %2, at %3 samples/s")
                       .arg(countText(state.samples), durationText(state.trainSeconds),
-                           countText(summary.averageSamplesPerSecond)));
+                           throughputText(summary.averageSamplesPerSecond)));
     }
     if (summary.tokensPerSecond) {
         printLine(Cli::tr("The last attempt trained on %1 tokens/s").arg(countText(summary.tokensPerSecond)));

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import copy
 import os
+import shutil
+from pathlib import Path
 from typing import Any
 
 import peft
@@ -34,6 +36,9 @@ def write_folder(model: Any, pretrained: Pretrained, folder: str, merge: bool) -
     for option in ("is_local", "local_files_only"):
         pretrained.tokenizer.init_kwargs.pop(option, None)
     pretrained.tokenizer.save_pretrained(folder)
+    # safetensors makes its files private, so a server that runs as another user could read all but the weights.
+    for weights in Path(folder).glob("*.safetensors"):
+        shutil.copymode(Path(folder, "tokenizer_config.json"), weights)
 
 
 def write_adapter(model: Any, pretrained: Pretrained, folder: str, is_classifier: bool) -> None:
