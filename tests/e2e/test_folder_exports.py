@@ -189,3 +189,8 @@ def test_frozen_weights_of_a_remote_leader_are_stored_once_and_exported_whole(ss
     assert all(torch.equal(whole[name], exported[name]) for name in whole)
     assert torch.equal(whole["0.2.weight"], load_file(frozen)["model/0.2.weight"])
     assert torch.equal(whole["1.weight"], load_file(run.checkpoints()[-1])["model/1.weight"])
+
+    # With another seed, the model builds other frozen weights than the checkpoint has left out.
+    start = {"init_from": str(run.checkpoints()[-1]), "seed": 7, "steps": 1}
+    second = paceline.train(workload_file(paceline, "exporting:Frozen", ranks=only_box(sshd), **start))
+    assert torch.equal(second.weights()["0.2.weight"], whole["0.2.weight"])

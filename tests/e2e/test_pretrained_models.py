@@ -109,7 +109,9 @@ def test_all_hosts_and_attempts_load_one_commit_and_the_token_is_stored_nowhere(
 
     box_door.before_listing = move_main_to_broken_weights
     paceline.env["HF_TOKEN"] = TOKEN
-    run = paceline.train(machines.run_file(box_env={"HF_ENDPOINT": box_door.url}))
+    settings = machines.run_file(box_env={"HF_ENDPOINT": box_door.url})
+    settings["workload"]["runtime"] = {"forward_env": ["HF_TOKEN"]}  # To the host, its door is a mirror.
+    run = paceline.train(settings)
     assert run.status()["model_revision"] == first
     assert first in paceline("status", run.path).stdout
     assert "HF_" not in run.output.stdout + run.output.stderr
@@ -237,12 +239,13 @@ def test_a_login_on_this_machine_serves_a_host(paceline, machines, hub, model):
 
 
 @pytest.mark.slow
-def test_a_host_with_a_mirror_of_its_own_is_not_given_the_token(paceline, make_machines, hub, model):
+@pytest.mark.parametrize("is_in_run_file", [False, True])
+def test_a_host_with_a_mirror_is_not_given_the_token(paceline, make_machines, hub, model, is_in_run_file):
     hub.push(MODEL, model, token=TOKEN)
     mirror = hub.door()
-    machines = make_machines(host_variables=f"HF_ENDPOINT={mirror.url}")
+    machines = make_machines() if is_in_run_file else make_machines(host_variables=f"HF_ENDPOINT={mirror.url}")
     paceline.env["HF_TOKEN"] = TOKEN
-    provision(machines, hosts=["box"])
+    provision(machines, hosts=["box"], box_env={"HF_ENDPOINT": mirror.url} if is_in_run_file else None)
     assert (mirror.tokens, mirror.downloads) == (set(), [])
     assert machines.names_sent_to_box() == MODEL_FILES
 

@@ -95,6 +95,14 @@ def test_the_plateau_schedule_resumes_as_if_unbroken(paceline, first_steps):
     assert run.values("lr") + run.values("lr", attempt=2) == pytest.approx(plateau_rates())
 
 
+def test_the_plateau_schedule_starts_afresh_with_another_metric(paceline):
+    scheduler = {"type": "plateau", "gamma": 0.5, "patience": 0}
+    settings = scripted_file(paceline, config={"values": [9, 1, 2, 3]}, steps=2, lr=0.1, scheduler=scheduler)
+    run = paceline.train(settings)
+    paceline("resume", run.path, "--set", "training.steps=8", "--set", "training.best_mode=max")
+    assert run.values("lr", attempt=2) == pytest.approx([0.1] * 6)
+
+
 def test_a_plateau_mode_that_contradicts_the_metric_is_refused(paceline):
     run = paceline.train(scripted_file(paceline, "Plateau", config={"mode": "max"}), status=1)
     assert "has the mode max, which doesn't suit training.best_metric" in run.status()["incidents"][-1]["message"]

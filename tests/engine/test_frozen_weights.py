@@ -72,6 +72,8 @@ def test_the_checksum_sees_any_change_and_no_layout(dtype):
             frozen.checksum(tensor) == frozen.checksum(tensor.t().contiguous().t()) == frozen.checksum(tensor.clone())
         )
         flipped = tensor.flip(0)
+        for view in (tensor[:, 0], tensor[:1, 0].expand(5), tensor[1:2, 0], tensor[1, 0]):
+            assert frozen.checksum(view) == frozen.checksum(torch.tensor(view.tolist(), dtype=dtype))
         assert (frozen.checksum(flipped) == frozen.checksum(tensor)) == flipped.equal(tensor)
 
 

@@ -5,11 +5,16 @@ import os
 import random
 import signal
 from collections import Counter
+from types import SimpleNamespace
 
+import numpy
 import pytest
 import torch
 
-from paceline.rank.workload.streams import Stream
+from paceline.rank.workload.checks import find_hooks
+from paceline.rank.workload.factory import WorkloadFactory
+from paceline.rank.workload.splits import Splits
+from paceline.rank.workload.streams import Stream, read_ahead_limit
 from support.command_line import cpu_ranks, wait_for
 from support.projects import streams
 from support.python_runs import workload_file
@@ -156,6 +161,42 @@ def test_the_batches_of_a_batch_sampler_stay_whole(paceline, policy):
         for step in samples:
             expected[step] += 1 / len(step)
         torch.testing.assert_close(run.weights()["counts"], expected)
+
+
+def test_a_hook_stays_one_if_other_code_mentions_it():
+    class Mentioning(streams.Wrapping):
+        def model(self):
+            return self.config.sampler
+
+    assert sorted(find_hooks(Mentioning({}))) == ["sample_lengths", "sampler"]
+    assert sorted(find_hooks(streams.WrappingInBatches({}))) == ["batch_sampler", "sample_lengths"]
+
+
+def test_samples_that_collate_changes_are_fresh_when_a_step_is_run_again():
+    class Rows:
+        def dataset(self, split):
+            return ({"x": torch.ones(2), "y": [numpy.ones(2)]} for _ in range(9))
+
+    splits = Splits(WorkloadFactory("", {}, 0), Rows(), {})
+    for _ in range(2):
+        [sample] = splits.samples_at("train", [3], 0).dataset
+        assert sample.pop("x").mul_(2).sum() == 4
+        sample["y"][0] *= 2
+        assert sample["y"][0].sum() == 4
+
+
+def test_the_memory_for_reading_ahead_counts_what_an_object_holds():
+    image = torch.zeros(1 << 18)
+    for sample in ((image, 1), {"image": [image]}, SimpleNamespace(image=image)):
+        assert 120 < read_ahead_limit([sample]) <= 128
+
+
+def test_whole_batches_move_to_the_faster_rank(paceline):
+    ddp = {"partition_ratios": [0.75, 0.25]}
+    settings = stream_file(paceline, "Batches", {"samples": 64}, 2, ddp, grad_accumulation=2)
+    del settings["training"]["global_batch_size"]
+    run = paceline.train(settings)
+    assert [len((run.path / f"work/trained-{rank}").read_text().splitlines()) for rank in (0, 1)] == [12, 4]
 
 
 def test_a_method_that_the_workload_calls_itself_is_no_sampler(paceline):

@@ -29,6 +29,11 @@ LocalSgdPolicy::LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Gro
 
 bool LocalSgdPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) {
     position_ = replica_.log().progress().position;
+    if (replica_.workload().isStream()) {
+        const auto ownLimit = static_cast<double>(replica_.workload().readAheadLimit());
+        readAheadLimit_ =
+            std::llround(std::ranges::min(replica_.modelGroup().makeAllGather(controlGroup_)({ownLimit})).front());
+    }
     bool stopping = false;
     while (position_.step < lastStep) {
         lastStep = readAheadOfNextRound(lastStep);
@@ -84,7 +89,7 @@ Round LocalSgdPolicy::divideNextRound(int64_t lastStep) const {
     const RunLength& length = replica_.length();
     if (replica_.workload().isStream()) {
         constexpr int64_t minSteps = 2;
-        const int64_t stepsInMemory = replica_.workload().readAheadLimit() / length.globalBatch;
+        const int64_t stepsInMemory = readAheadLimit_ / length.globalBatch;
         lastStep = std::min(lastStep, position_.step + std::max(minSteps, stepsInMemory));
     }
     int64_t maxSamples = length.samplesUntil(position_, lastStep) - samplesPastStep_;

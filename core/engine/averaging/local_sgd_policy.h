@@ -107,6 +107,7 @@ private:
     /// The position of the last average. It is set only once a round has had a value that isn't finite.
     std::optional<Position> positionBeforeFailure_;
     RequeuedSamples requeued_;
+    int64_t readAheadLimit_ = 0;   ///< The lowest Workload::readAheadLimit() of any rank, so that all plan alike.
     UnaveragedSamples unaveraged_; ///< halt() sets it, and resynchronize() uses it.
 
     /// How long the last round took to all-gather its statistics, after its all-reduce.

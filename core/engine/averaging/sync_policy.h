@@ -45,7 +45,8 @@ private:
     }
     /// The fewest samples that a rank gets of a global batch, unless it gets none.
     [[nodiscard]] int64_t minLocalBatch() const {
-        return smallestBatch(spec_.length.globalBatch, std::ssize(balance_.ratios));
+        const bool samplesAreBatches = spec_.validationBatch.has_value();
+        return samplesAreBatches ? 1 : smallestBatch(spec_.length.globalBatch, std::ssize(balance_.ratios));
     }
 
     const RankSpec& spec_;

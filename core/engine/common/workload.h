@@ -94,7 +94,7 @@ public:
                                                            const std::function<void()>& /*showProgress*/) {
         return std::nullopt;
     }
-    /// How many samples of a stream fit into the memory for reading ahead. It is the same on all ranks.
+    /// How many samples of a stream fit into the memory for reading ahead.
     [[nodiscard]] virtual int64_t readAheadLimit() const { return 0; }
     /// The lengths of these samples. The result is empty unless the workload has told them.
     [[nodiscard]] virtual Lengths lengthsOf(Split /*split*/, const Slice& /*places*/) { return {}; }

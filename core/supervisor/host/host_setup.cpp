@@ -3,6 +3,7 @@
 #include "core/control/forwarded_variables.h"
 #include "core/support/files.h"
 
+#include <QDir>
 #include <QFileInfo>
 
 #include <cmath>
@@ -103,9 +104,14 @@ void HostSetup::provideWeights(Agent& agent, HostPlaces& places, const StartingP
             putFile(agent, start.weights(), places.initFrom, onActivity_);
         }
     } else if (!initFrom.isEmpty() && spec_.isRemote()) {
-        // The file is sent like data, so a host that has it from another run isn't sent it again.
-        const FolderTree singleFile{.files = {{"", sha256Of(MappedFile(toPath(initFrom)).bytes())}}};
-        places.initFrom = provideFolder(agent, initFrom, singleFile, "data", onActivity_);
+        // The file is sent like data, so a host that has it from another run isn't sent it again. A checkpoint needs
+        // the frozen weights beside it.
+        const QFileInfo file(initFrom);
+        FolderTree tree;
+        for (const QString& name : file.dir().entryList({"frozen-*.safetensors"}, QDir::Files) << file.fileName()) {
+            tree.files[name] = sha256Of(MappedFile(toPath(file.dir().filePath(name))).bytes());
+        }
+        places.initFrom = provideFolder(agent, file.path(), tree, "data", onActivity_) + "/" + file.fileName();
     } else {
         places.initFrom = initFrom;
     }

@@ -128,3 +128,23 @@ class SamplerIsHelper(Indexed):
 
     def collate(self, samples):
         return torch.tensor(samples or self.sampler(1, 2))
+
+
+class Wrapping(Indexed):
+    """Its sampler and its lengths are also used by its other methods."""
+
+    def dataset(self, split):
+        data = super().dataset(split)
+        assert self.sample_lengths(data)
+        return data
+
+    def sample_lengths(self, dataset):
+        return [1] * len(dataset)
+
+    def sampler(self, dataset, epoch):
+        return [3, 1]
+
+
+class WrappingInBatches(Wrapping):
+    def batch_sampler(self, dataset, epoch):
+        return [self.sampler(dataset, epoch)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from pathlib import Path
 
 from paceline.agent import variables
@@ -41,7 +40,7 @@ def list_model(_context: Context, request: ListModelRequest) -> ModelFiles:
 
 def download_model(context: Context, request: DownloadModelRequest) -> ModelFiles:
     # A host that is set up for another hub, such as a mirror, keeps that. The user's token is not meant for it.
-    own_hub = os.environ.get("HF_ENDPOINT", "").rstrip("/")
+    own_hub = interpreter_variables(context, request["interpreter"], {}).get("HF_ENDPOINT", "").rstrip("/")
     uses_same_hub = own_hub in ("", request["login"].get("HF_ENDPOINT", "").rstrip("/"))
     env = interpreter_variables(context, request["interpreter"], request["login"] if uses_same_hub else {})
     command = [request["interpreter"]["python"], "-m", "paceline.fine_tune.hub"]

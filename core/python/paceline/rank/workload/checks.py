@@ -5,7 +5,6 @@ Most of this module finds methods that Paceline would never call, such as a `col
 
 from __future__ import annotations
 
-import contextlib
 import difflib
 import dis
 import inspect
@@ -103,15 +102,28 @@ def find_unused_methods(workload: Any, hooks: Iterable[str] = ()) -> list[str]:
     return [name for name in methods if not name.startswith("_") and name not in reached]
 
 
+def takes_hook_arguments(workload: Any, name: str) -> bool:
+    try:
+        inspect.signature(getattr(workload, name)).bind(*HOOK_ARGUMENTS[name])
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def is_helper(workload: Any, name: str) -> bool:
+    """Whether a method with the name and the arguments of a hook is for the workload's own use."""
+    if name == "sample_lengths" or list(inspect.signature(getattr(workload, name)).parameters)[1:2] == ["epoch"]:
+        return False
+    return name not in find_unused_methods(workload)
+
+
 def find_hooks(workload: Any) -> dict[str, Callable[..., Any]]:
-    """Returns the methods of HOOK_ARGUMENTS that take those arguments, and that the workload doesn't call itself."""
-    hooks = {}
-    for name in HOOK_ARGUMENTS.keys() & find_unused_methods(workload):
-        method = getattr(workload, name)
-        with contextlib.suppress(TypeError, ValueError):
-            inspect.signature(method).bind(*HOOK_ARGUMENTS[name])
-            hooks[name] = method
-    return hooks
+    """Returns the methods of HOOK_ARGUMENTS that Paceline is to call."""
+    members = collect_members(workload)
+    defined = [name for name in HOOK_ARGUMENTS if name in members and callable(underlying_function(members[name][0]))]
+    names = [name for name in defined if takes_hook_arguments(workload, name) and not is_helper(workload, name)]
+    is_sampler_wrapped = "batch_sampler" in names and "sampler" not in find_unused_methods(workload, ["batch_sampler"])
+    return {name: getattr(workload, name) for name in names if not (name == "sampler" and is_sampler_wrapped)}
 
 
 def intended_method(name: str) -> str | None:

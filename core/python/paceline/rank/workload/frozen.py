@@ -26,7 +26,7 @@ def block_keys(device: Any) -> Any:
 
 def checksum(tensor: Any) -> str:
     """Hashes the sum of each block's words times their keys. A change slips through with a chance of at most 2^-32."""
-    data = tensor.detach().reshape(-1).view(torch.uint8)
+    data = tensor.detach().contiguous().as_strided((tensor.numel(),), (1,)).view(torch.uint8)
     fits_words = data.numel() % 4 == 0 and data.storage_offset() % 4 == 0
     if not fits_words:
         data = torch.cat([data, data.new_zeros(-data.numel() % 4)])

@@ -6,6 +6,7 @@ sampler it is a position in what the sampler yields, which is an index, or a who
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 import torch
 
 from paceline.common.failure import MAX_VALUE_LENGTH, Failure
+from paceline.rank.workload.batches import map_tensors
 from paceline.rank.workload.factory import SPLITS, WorkloadFactory, is_map_style
 from paceline.rank.workload.randomness import preserve_random_state, seed_everything
 from paceline.rank.workload.sample_check import SAMPLES_PER_SPLIT, DatasetFingerprint, Difference
@@ -36,6 +38,14 @@ def stated_length(items: Any) -> int:
         return len(items) if isinstance(items, Sized) else 0
     except (TypeError, NotImplementedError):
         return 0
+
+
+def copy_samples(samples: list[Any]) -> Any:
+    """A step may be run again, so collate() must not get a stream's own samples, which it may change in place.
+
+    deepcopy() would copy all of a large tensor for each sample that is a view of it.
+    """
+    return map_tensors(samples, "ndim", lambda array: array.clone() if torch.is_tensor(array) else copy.copy(array))
 
 
 def set_epoch(items: Any, epoch: int) -> None:
@@ -164,7 +174,7 @@ class Splits:
             stream.read(epoch, places[0], places[0])  # It is read in order, so nothing before is needed again.
         items = stream.take(epoch, places)
         if split in self.iterable_splits:
-            return Samples(items, list(range(len(items))), is_from_stream=True)
+            return Samples(copy_samples(items), list(range(len(items))), is_from_stream=True)
         if self.sampler_name == "batch_sampler":
             return Samples(self.datasets[split], [index for batch in items for index in batch])
         return Samples(self.datasets[split], items)

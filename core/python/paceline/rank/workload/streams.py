@@ -8,12 +8,14 @@ opened afresh for each pass, and has random generators of its own.
 from __future__ import annotations
 
 import itertools
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from paceline.common.failure import Failure
 from paceline.rank.workload.randomness import get_random_state, preserve_random_state, seed_everything, set_random_state
+from paceline.rank.workload.sample_check import MAX_DEPTH, public_attributes
 
 PROGRESS_SECONDS = 0.2
 READ_AHEAD_BYTES = 128 << 20  # Local SGD holds up to three rounds: two that are open, and the next.
@@ -86,19 +88,18 @@ class Stream:
         return list(fresh.window.values())
 
 
-def approximate_bytes(item: Any) -> int:
-    """Returns the same number on every rank, which sys.getsizeof() would not."""
+def approximate_bytes(item: Any, depth: int = 0) -> int:
     if hasattr(item, "nbytes"):
         return int(item.nbytes)
     if hasattr(item, "getbands"):  # It is an image of Pillow.
         return int(4 * item.width * item.height)
-    if isinstance(item, (str, bytes)):
-        return len(item)
-    if isinstance(item, Mapping):
-        return sum(map(approximate_bytes, item.values()))
+    if depth == MAX_DEPTH:
+        return sys.getsizeof(item)
     if isinstance(item, (list, tuple)):
-        return sum(map(approximate_bytes, item))
-    return 32
+        parts: Iterable[Any] = item
+    else:
+        parts = (item if isinstance(item, Mapping) else public_attributes(item)).values()
+    return sys.getsizeof(item) + sum(approximate_bytes(part, depth + 1) for part in parts)
 
 
 def read_ahead_limit(first_items: list[Any]) -> int:

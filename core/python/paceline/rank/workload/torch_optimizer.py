@@ -112,6 +112,7 @@ class TorchOptimizer:
         self.scheduler = workload.scheduler(self.optimizer) if hasattr(workload, "scheduler") else None
         self.plateau: Any = None  # A ReduceLROnPlateau is stepped after each validation, and not after each step.
         self.plateau_step = 0  # The step of the last validation that it has seen.
+        self.plateau_metric: BestMetric | None = None
         if isinstance(self.scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau):
             self.plateau = self.scheduler
             self.scheduler = None
@@ -135,6 +136,7 @@ class TorchOptimizer:
 
     def set_up_plateau(self, metric: BestMetric) -> None:
         """Builds the run file's plateau schedule, or checks that the workload's own suits the metric that it gets."""
+        self.plateau_metric = metric
         mode = "max" if metric["higher_is_better"] else "min"
         schedule = self.training["scheduler"]
         if self.plateau and (self.plateau.mode != mode or not metric["name"]):
@@ -286,6 +288,7 @@ class TorchOptimizer:
             "scheduler": scheduler_state,
             "plateau": {key: getattr(self.plateau, key) for key in PLATEAU_PROGRESS} if self.plateau else {},
             "plateau_step": self.plateau_step,
+            "plateau_metric": self.plateau_metric,
             "step": self.scheduler_step,
             "built": self.initial_groups,
             "names": self.names_by_group(),
@@ -328,8 +331,8 @@ class TorchOptimizer:
         self.load_groups_and_moments(first, mean_moments)
         if self.scheduler and first["scheduler"]:
             self.scheduler.load_state_dict(first["scheduler"])
-        if self.plateau:
-            vars(self.plateau).update(first.get("plateau", {}))
+        if self.plateau and first.get("plateau_metric") == self.plateau_metric:
+            vars(self.plateau).update(first["plateau"])
         self.plateau_step = first.get("plateau_step", 0)
         self.scheduler_step = first["step"]
         if self.initial_groups == first["built"]:
