@@ -1680,10 +1680,6 @@
         <translation>Testdateien werden nicht gelesen: %1.</translation>
     </message>
     <message>
-        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
-        <translation>%1 von %2 Einträgen wurden auf %3 Tokens gekürzt. Der erste ist %4.</translation>
-    </message>
-    <message>
         <source>The chat template writes an answer differently once another turn follows. So %1 of %2 records are each trained as several samples, in which every answer follows its own prompt.</source>
         <translation>Das Chat-Template schreibt eine Antwort anders, sobald ein weiterer Beitrag folgt. Daher werden %1 von %2 Einträgen jeweils als mehrere Samples trainiert, in denen jede Antwort auf ihren eigenen Prompt folgt.</translation>
     </message>
@@ -1714,6 +1710,14 @@
     <message>
         <source>Each step trains %1 batches of batch_sampler(). The run counts each batch as one sample.</source>
         <translation>Jeder Schritt trainiert auf %1 Batches von batch_sampler(). Jeder Batch zählt als ein Sample.</translation>
+    </message>
+    <message>
+        <source>The records have the format %1, which doesn&apos;t use these columns: %2.</source>
+        <translation>Die Einträge haben das Format %1, das diese Spalten nicht verwendet: %2.</translation>
+    </message>
+    <message>
+        <source>%1 of %2 records were cut short at %3 tokens, by max_length or the model. The first is %4.</source>
+        <translation>%1 von %2 Einträgen wurden durch max_length oder das Modell nach %3 Tokens abgeschnitten. Der erste ist %4.</translation>
     </message>
 </context>
 <context>
@@ -4453,10 +4457,6 @@
         <translation>Anteile</translation>
     </message>
     <message>
-        <source>of the samples</source>
-        <translation>an den Samples</translation>
-    </message>
-    <message>
         <source>Overhead</source>
         <translation>Overhead</translation>
     </message>
@@ -4551,6 +4551,10 @@
     <message>
         <source>tokens/s</source>
         <translation>Tokens/s</translation>
+    </message>
+    <message>
+        <source>of the work</source>
+        <translation>der Arbeit</translation>
     </message>
 </context>
 <context>
@@ -5347,12 +5351,20 @@ Das Ende des Logs des Rangs auf %1:
         <translation>%1 Tokens/s</translation>
     </message>
     <message>
-        <source>The last attempt trained on %1 tokens/s</source>
-        <translation>Der letzte Versuch trainierte mit %1 Tokens/s</translation>
-    </message>
-    <message>
         <source>To use the model: paceline export %1 --as hf -o FOLDER</source>
         <translation>So verwenden Sie das Modell: paceline export %1 --as hf -o FOLDER</translation>
+    </message>
+    <message>
+        <source>%1 has stopped early. To train it further, add --set training.patience=N.</source>
+        <translation>%1 wurde vorzeitig beendet. Zum Weitertrainieren ergänzen Sie --set training.patience=N.</translation>
+    </message>
+    <message>
+        <source>validation loss %1</source>
+        <translation>Validierungs-Loss %1</translation>
+    </message>
+    <message>
+        <source>That is about %1 tokens/s</source>
+        <translation>Das sind etwa %1 Tokens/s</translation>
     </message>
 </context>
 <context>
@@ -9837,10 +9849,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Der Lauf ist noch im Gang.</translation>
     </message>
     <message>
-        <source>A built-in model has no code of yours.</source>
-        <translation>Ein eingebautes Modell hat keinen Code von Ihnen.</translation>
-    </message>
-    <message>
         <source>No checkpoint has been validated.</source>
         <translation>Kein Checkpoint wurde validiert.</translation>
     </message>
@@ -9867,6 +9875,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Dismiss</source>
         <translation>Schließen</translation>
+    </message>
+    <message>
+        <source>This run has no code of yours.</source>
+        <translation>Dieser Lauf enthält keinen Code von Ihnen.</translation>
     </message>
 </context>
 <context>
@@ -9906,6 +9918,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Resume with the changed data</source>
         <translation>Mit den geänderten Daten fortsetzen</translation>
+    </message>
+    <message>
+        <source>The model is trained.</source>
+        <translation>Das Modell ist trainiert.</translation>
+    </message>
+    <message>
+        <source>Export it…</source>
+        <translation>Exportieren…</translation>
     </message>
 </context>
 <context>
@@ -10981,8 +11001,8 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>records_cut</name>
     <message>
-        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
-        <translation>%1 von %2 Einträgen wurden auf %3 Tokens gekürzt. Der erste ist %4.</translation>
+        <source>%1 of %2 records were cut short at %3 tokens, by max_length or the model. The first is %4.</source>
+        <translation>%1 von %2 Einträgen wurden durch max_length oder das Modell nach %3 Tokens abgeschnitten. Der erste ist %4.</translation>
     </message>
 </context>
 <context>
@@ -11877,6 +11897,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 has the columns %2, which fit no format. A record needs messages, conversations, prompt and completion, instruction and output, or text. Rename the columns, or set workload.fine_tune.text_column. A table&apos;s first line must name its columns.</source>
         <translation>%1 hat die Spalten %2, die zu keinem Format passen. Ein Eintrag braucht messages, conversations, prompt und completion, instruction und output oder text. Benennen Sie die Spalten um oder setzen Sie workload.fine_tune.text_column. Die erste Zeile einer Tabelle muss ihre Spalten benennen.</translation>
+    </message>
+    <message>
+        <source>%1 has a text and the column %2, which may be its label. To classify, set workload.fine_tune.label_column to %2. To train on the text alone, set workload.fine_tune.task to causal_lm.</source>
+        <translation>%1 hat einen Text und die Spalte %2, die sein Label sein könnte. Zum Klassifizieren setzen Sie workload.fine_tune.label_column auf %2. Um nur auf dem Text zu trainieren, setzen Sie workload.fine_tune.task auf causal_lm.</translation>
     </message>
 </context>
 <context>

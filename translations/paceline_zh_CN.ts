@@ -1680,10 +1680,6 @@
         <translation>不读取测试文件：%1。</translation>
     </message>
     <message>
-        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
-        <translation>%2 条记录中有 %1 条被截断至 %3 个 token。第一条是 %4。</translation>
-    </message>
-    <message>
         <source>The chat template writes an answer differently once another turn follows. So %1 of %2 records are each trained as several samples, in which every answer follows its own prompt.</source>
         <translation>一旦后面还有下一轮，对话模板就会以不同方式输出回答。因此 %2 条记录中有 %1 条会各自拆成多个样本来训练，使每个回答都紧跟自己的 Prompt。</translation>
     </message>
@@ -1714,6 +1710,14 @@
     <message>
         <source>Each step trains %1 batches of batch_sampler(). The run counts each batch as one sample.</source>
         <translation>每一步训练 batch_sampler() 的 %1 个批次。每个批次计为一个样本。</translation>
+    </message>
+    <message>
+        <source>The records have the format %1, which doesn&apos;t use these columns: %2.</source>
+        <translation>记录的格式为 %1，该格式不使用这些列：%2。</translation>
+    </message>
+    <message>
+        <source>%1 of %2 records were cut short at %3 tokens, by max_length or the model. The first is %4.</source>
+        <translation>%2 条记录中有 %1 条因 max_length 或模型的限制在 %3 个 token 处被截断。第一条是 %4。</translation>
     </message>
 </context>
 <context>
@@ -4453,10 +4457,6 @@
         <translation>份额</translation>
     </message>
     <message>
-        <source>of the samples</source>
-        <translation>占样本的比例</translation>
-    </message>
-    <message>
         <source>Overhead</source>
         <translation>开销</translation>
     </message>
@@ -4551,6 +4551,10 @@
     <message>
         <source>tokens/s</source>
         <translation>token/秒</translation>
+    </message>
+    <message>
+        <source>of the work</source>
+        <translation>占工作量</translation>
     </message>
 </context>
 <context>
@@ -5347,12 +5351,20 @@ The end of the rank&apos;s log on %1:
         <translation>%1 token/秒</translation>
     </message>
     <message>
-        <source>The last attempt trained on %1 tokens/s</source>
-        <translation>最近一次尝试的训练速度为 %1 token/秒</translation>
-    </message>
-    <message>
         <source>To use the model: paceline export %1 --as hf -o FOLDER</source>
         <translation>如需使用模型：paceline export %1 --as hf -o FOLDER</translation>
+    </message>
+    <message>
+        <source>%1 has stopped early. To train it further, add --set training.patience=N.</source>
+        <translation>%1 已提前停止。如需继续训练，请加上 --set training.patience=N。</translation>
+    </message>
+    <message>
+        <source>validation loss %1</source>
+        <translation>验证损失 %1</translation>
+    </message>
+    <message>
+        <source>That is about %1 tokens/s</source>
+        <translation>约合 %1 token/s</translation>
     </message>
 </context>
 <context>
@@ -9837,10 +9849,6 @@ The end of the rank&apos;s log on %1:
         <translation>任务仍在进行。</translation>
     </message>
     <message>
-        <source>A built-in model has no code of yours.</source>
-        <translation>内置模型不含您的代码。</translation>
-    </message>
-    <message>
         <source>No checkpoint has been validated.</source>
         <translation>没有经过验证的检查点。</translation>
     </message>
@@ -9867,6 +9875,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Dismiss</source>
         <translation>关闭</translation>
+    </message>
+    <message>
+        <source>This run has no code of yours.</source>
+        <translation>此任务不含你的代码。</translation>
     </message>
 </context>
 <context>
@@ -9906,6 +9918,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Resume with the changed data</source>
         <translation>使用已更改的数据恢复</translation>
+    </message>
+    <message>
+        <source>The model is trained.</source>
+        <translation>模型已训练完成。</translation>
+    </message>
+    <message>
+        <source>Export it…</source>
+        <translation>导出…</translation>
     </message>
 </context>
 <context>
@@ -10981,8 +11001,8 @@ Stage %5, rank %6</source>
 <context>
     <name>records_cut</name>
     <message>
-        <source>%1 of %2 records were cut short at %3 tokens. The first is %4.</source>
-        <translation>%2 条记录中有 %1 条被截断至 %3 个 token。第一条是 %4。</translation>
+        <source>%1 of %2 records were cut short at %3 tokens, by max_length or the model. The first is %4.</source>
+        <translation>%2 条记录中有 %1 条因 max_length 或模型的限制在 %3 个 token 处被截断。第一条是 %4。</translation>
     </message>
 </context>
 <context>
@@ -11877,6 +11897,10 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 has the columns %2, which fit no format. A record needs messages, conversations, prompt and completion, instruction and output, or text. Rename the columns, or set workload.fine_tune.text_column. A table&apos;s first line must name its columns.</source>
         <translation>%1 的列为 %2，不符合任何格式。记录需要有 messages、conversations、prompt 和 completion、instruction 和 output，或 text。请重命名这些列，或设置 workload.fine_tune.text_column。表格的第一行必须是列名。</translation>
+    </message>
+    <message>
+        <source>%1 has a text and the column %2, which may be its label. To classify, set workload.fine_tune.label_column to %2. To train on the text alone, set workload.fine_tune.task to causal_lm.</source>
+        <translation>%1 含有文本和列 %2，该列可能是它的标签。如需分类，请将 workload.fine_tune.label_column 设为 %2。如只在文本上训练，请将 workload.fine_tune.task 设为 causal_lm。</translation>
     </message>
 </context>
 <context>

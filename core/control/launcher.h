@@ -27,8 +27,6 @@ public:
     /// Launches a new run. Without a `directory`, it makes a new one in `output.dir`.
     [[nodiscard]] RunDirectory start(const RunConfig& config, const QString& directory = {},
                                      const AttemptOptions& options = {}) const;
-    /// Launches a new run that first waits for its devices to be free. The user's code is copied at once.
-    [[nodiscard]] RunDirectory queue(const RunConfig& config) const { return start(config, {}, {.queued = true}); }
     /// Begins a new attempt of a run that is over.
     CodeUpdate resume(const RunDirectory& run, const RunConfig& config, // NOLINT(modernize-use-nodiscard)
                       const AttemptOptions& options = {}) const;

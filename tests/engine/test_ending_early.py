@@ -40,6 +40,8 @@ def test_patience_ends_the_run_and_keeps_the_best(paceline, policy):
     assert ending_of(run) == 14
     assert [path.stem for path in run.checkpoints()] == ["step-00000008", "step-00000014"]
     assert "The run stops early at step 14" in run.output.stdout
+    assert "The run stops early at step 14" in paceline("status", run.path).stdout
+    assert "--set training.patience=N" in paceline("resume", run.path).stderr
 
 
 def test_patience_counts_across_a_resume_and_more_of_it_trains_on(paceline):
@@ -97,9 +99,9 @@ def test_the_plateau_schedule_resumes_as_if_unbroken(paceline, first_steps):
 
 def test_the_plateau_schedule_starts_afresh_with_another_metric(paceline):
     scheduler = {"type": "plateau", "gamma": 0.5, "patience": 0}
-    settings = scripted_file(paceline, config={"values": [9, 1, 2, 3]}, steps=2, lr=0.1, scheduler=scheduler)
+    settings = scripted_file(paceline, config={"values": [5, 1, 2, 3, 4]}, steps=4, lr=0.1, scheduler=scheduler)
     run = paceline.train(settings)
-    paceline("resume", run.path, "--set", "training.steps=8", "--set", "training.best_mode=max")
+    paceline("resume", run.path, "--set", "training.steps=10", "--set", "training.best_mode=max")
     assert run.values("lr", attempt=2) == pytest.approx([0.1] * 6)
 
 

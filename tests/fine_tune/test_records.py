@@ -6,6 +6,7 @@ import tempfile
 
 import pytest
 
+from paceline.common.failure import Failure
 from support.fine_tuning import assistant, load, marked, notes_of, preview, refusal, user
 from support.tiny_models import chats, reviews, write_csv, write_jsonl
 
@@ -322,3 +323,16 @@ def test_settings_choose_the_columns_and_the_task(causal, tmp_path):
     assert preview(causal, path, text_column="review", task="causal_lm")["format"] == "text"
     text = refusal(load, causal, path, text_column="review", label_column="rating")
     assert "no column rating, only: review, stars, label. Name the right one in workload.fine_tune.label_column" in text
+
+
+def test_a_column_that_may_be_a_label_is_never_dropped_unnoticed(causal, tmp_path):
+    def with_column(name):
+        return write_jsonl(tmp_path / "a.jsonl", [{"text": f"A cat {index}", name: index % 2} for index in range(12)])
+
+    assert load(causal, with_column("labels")).classes == ["0", "1"]
+    with pytest.raises(Failure, match="which may be its label"):
+        load(causal, with_column("sentiment"))
+    assert load(causal, with_column("sentiment"), label_column="sentiment").classes == ["0", "1"]
+    for name, settings in (("sentiment", {"task": "causal_lm"}), ("id", {})):
+        expected = f"The records have the format text, which doesn't use these columns: {name}."
+        assert notes_of(load(causal, with_column(name), **settings))[-1] == ("data_note", expected)

@@ -200,7 +200,10 @@ def test_notes_count_the_records_that_are_cut_short_or_left_out(causal, tmp_path
     path = write_jsonl(tmp_path / "a.jsonl", [{"instruction": one, "output": other} for one, other in pairs])
     notes = notes_of(load(causal, path, max_length=20))
     assert notes[0][1].startswith("Of 4 records, 3 are trained on.")
-    assert notes[1] == ("records_cut", "2 of 4 records were cut short at 20 tokens. The first is a.jsonl:2.")
+    assert notes[1] == (
+        "records_cut",
+        "2 of 4 records were cut short at 20 tokens, by max_length or the model. The first is a.jsonl:2.",
+    )
     assert re.match("1 of 4 records are left out, .* The first is a.jsonl:3", notes[2][1])
     assert re.search("«(Ahoy)+»⟦(Ahoy)+<.im_end.>\n⟧$", marked(causal, path, max_length=20)[1])
     assert "Raise workload.fine_tune.max_length" in refusal(load, causal, path, max_length=4)

@@ -65,6 +65,10 @@ class FineTuneTest : public HostsFixture {
         Q_EMIT menu.aboutToShow();
         auto* action = menu.findChild<QAction*>(entry);
         QVERIFY(action->isVisible() && action->isEnabled());
+        chooseFolderAfter(folder, [action] { action->trigger(); });
+    }
+
+    void chooseFolderAfter(const QString& folder, const std::function<void()>& openDialog) {
         QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
         QTimer answer;
         connect(&answer, &QTimer::timeout, [&] {
@@ -74,7 +78,7 @@ class FineTuneTest : public HostsFixture {
             }
         });
         answer.start(20);
-        action->trigger();
+        openDialog();
     }
 
 private Q_SLOTS:
@@ -123,7 +127,9 @@ private Q_SLOTS:
         const QString adapter = exported.filePath(run.folderName() + "-adapter");
         QDir().mkpath(adapter);
         writeFile(adapter + "/notes.txt", "mine");
-        exportInto(exported.path(), "moreActions", "exportFolder");
+        QTRY_COMPARE(bannerText("runNotice"), "The model is trained.");
+        chooseFolderAfter(exported.path(),
+                          [&] { child("runNotice").findChild<QPushButton*>("bannerAction")->click(); });
         QTRY_VERIFY(bannerText("actionOutcome").contains("holds other files"));
         child("actionOutcome").findChild<QPushButton*>("bannerAction")->click();
         QTRY_VERIFY2_WITH_TIMEOUT(bannerText("actionOutcome").startsWith("Wrote the adapter"),

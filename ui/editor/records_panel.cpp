@@ -5,6 +5,7 @@
 #include "core/hosts/requirements.h"
 #include "core/support/files.h"
 #include "core/support/json_codec.h"
+#include "core/support/number_text.h"
 #include "core/support/wording.h"
 #include "ui/editor/form/form_notes.h"
 #include "ui/editor/form/workload_kind.h"

@@ -57,7 +57,7 @@ public:
             {QT_TR_NOOP("Validation accuracy"), "", "val_accuracy", Run, Percent},
             {QT_TR_NOOP("Learning rate"), "", "lr"},
             {QT_TR_NOOP("Gradient norm"), QT_TR_NOOP("before clipping"), "grad_norm"},
-            {QT_TR_NOOP("Shares"), QT_TR_NOOP("of the samples"), "share", Ranks, Percent},
+            {QT_TR_NOOP("Shares"), QT_TR_NOOP("of the work"), "share", Ranks, Percent},
             {QT_TR_NOOP("Local steps"), QT_TR_NOOP("batches per round on the slowest rank"), "anchor"},
             {QT_TR_NOOP("Overhead"), QT_TR_NOOP("averaging time over training time"), "overhead", Run, Percent},
             {QT_TR_NOOP("Waiting"), QT_TR_NOOP("of each rank's time"), "waiting", Ranks, Percent},

@@ -69,6 +69,7 @@ void MonitorPage::bindNoticeActions(RunActions& actions) {
         actions.resume(runs_->current()->directory(), options);
     };
     noticeActions_.configure = [this] { Q_EMIT configureRequested(); };
+    noticeActions_.exportFolder = [this] { header_->exportFolder(); };
     noticeActions_.showInTimeline = [this](const Diagnosis& diagnosis) {
         makeRoomForMedia(false);
         timeline_->view().reveal({diagnosis.from, diagnosis.to}, diagnosis.rank);

@@ -23,7 +23,12 @@ bool needsResuming(const Patch& patch) {
 }
 
 void RunActions::launch(const RunConfig& config, bool queued) {
-    background_.run([this, config, queued] { return queued ? launcher_.queue(config) : launcher_.start(config); },
+    // Choosing to fine-tune is consent to the bundled workload's packages, but not to any that the run file adds.
+    const Settings& settings = config.settings;
+    const bool installs =
+        settings.workloadTraits().hasPretrainedModel && settings.workload.runtime.requirements.isEmpty();
+    const AttemptOptions options{.installPackages = installs, .queued = queued};
+    background_.run([this, config, options] { return launcher_.start(config, {}, options); },
                     [this](const RunDirectory& run) { Q_EMIT launched(run); },
                     [this](const Message& reason) { Q_EMIT launchFailed(wording(reason)); });
 }

@@ -31,8 +31,8 @@ QPushButton* RunHeader::makeMoreButton(const Theme& theme) {
     QPushButton* button = makeIconButton(theme.icon("more"), tr("More actions"), "moreActions");
     auto* menu = new QMenu(button);
     const auto shownRun = [this]() -> const RunData& { return run_->data(); };
-    new FolderExport(*menu, outcome_,
-                     [this] { return FolderExport::Subject{run_->directory(), run_->data().settings()}; });
+    folderExport_ = new FolderExport(
+        *menu, outcome_, [this] { return FolderExport::Subject{run_->directory(), run_->data().settings()}; });
     menu->addSeparator();
     exports_.addToMenu(*menu, shownRun);
     menu->addSeparator();
@@ -98,6 +98,10 @@ void RunHeader::refresh() {
     setTone(stageBadge_, badge.tone);
     setUp_->setText(setUpText(run_->data()));
     refreshButtons();
+}
+
+void RunHeader::exportFolder() {
+    folderExport_->exportNewest();
 }
 
 void RunHeader::refreshButtons() {

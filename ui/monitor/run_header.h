@@ -10,6 +10,7 @@ class QPushButton;
 namespace paceline {
 
 class Banner;
+class FolderExport;
 
 /// The top row of the Monitor page: the run's name, stage and set-up, and the buttons that act on the run.
 class RunHeader : public QWidget {
@@ -21,6 +22,8 @@ public:
 
     /// `run` is null if no run is open.
     void display(OpenRun* run);
+    /// Asks where to put the newest weights of a fine-tune, and exports them.
+    void exportFolder();
 
 Q_SIGNALS:
     /// The user wants to change a setting.
@@ -41,6 +44,7 @@ private:
     Banner& outcome_;
     RunExports exports_;
     OpenRun* run_ = nullptr;
+    FolderExport* folderExport_ = nullptr;
     RunStage shownStage_ = RunStage::Starting;
     bool isCommandPending_ = false;
     QLabel* title_;

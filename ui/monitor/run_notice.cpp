@@ -45,6 +45,8 @@ void RunNotice::showForRun(Banner& banner, const OpenRun& run, const NoticeActio
         showWarning(banner, *warning, state, actions);
     } else if (!isOver(state.stage()) && state.stage() != RunStage::Running) {
         banner.showMessage(activityText(state), {});
+    } else if (state.stage() == RunStage::Finished && state.settings().workloadTraits().hasPretrainedModel) {
+        banner.showMessage(tr("The model is trained."), {}, tr("Export it…"), actions.exportFolder);
     } else if (hasDiagnosis) {
         showDiagnosis(banner, *diagnosis, run.data(), actions);
     } else {
@@ -91,7 +93,7 @@ QString RunNotice::activityText(const RunState& state) {
     QStringList lines;
     for (const QString& host : state.activities.keys()) {
         const QString activity = wording(state.activities[host]);
-        lines << (state.stage() == RunStage::Queued ? activity : tr("%1: %2").arg(host, activity));
+        lines << (state.stage() == RunStage::Queued || host.isEmpty() ? activity : tr("%1: %2").arg(host, activity));
     }
     return lines.join(" · ");
 }

@@ -13,6 +13,7 @@ struct NoticeActions {
     std::function<void(int rank)> showLog;
     std::function<void(const AttemptOptions&)> resume;
     std::function<void()> configure; ///< Turns to the Configure page.
+    std::function<void()> exportFolder;
     std::function<void(const Diagnosis&)> showInTimeline;
     std::function<void(const Diagnosis&)> changeSetting; ///< Proposes the change that the diagnosis recommends.
 };
@@ -24,8 +25,8 @@ class RunNotice {
 
 public:
     /// Shows the first of these that the run has: an error in reading it, the cause of its failure, a warning, the
-    /// progress of its start, or a current diagnosis. A severe diagnosis displaces a warning, unless the run has lost
-    /// its supervisor. If there is nothing to say, the banner is hidden.
+    /// progress of its start, a fine-tune's result, or a current diagnosis. A severe diagnosis displaces a warning,
+    /// unless the run has lost its supervisor. If there is nothing to say, the banner is hidden.
     static void showForRun(Banner& banner, const OpenRun& run, const NoticeActions& actions);
     static void showDiagnosis(Banner& banner, const Diagnosis& diagnosis, const RunData& data,
                               const NoticeActions& actions);

@@ -35,6 +35,12 @@ FolderExport::FolderExport(QMenu& menu, Banner& banner, std::function<std::optio
     connect(&menu, &QMenu::aboutToShow, this, &FolderExport::refreshEntries);
 }
 
+void FolderExport::exportNewest() {
+    if (!task_.isRunning()) {
+        askAndStart({});
+    }
+}
+
 void FolderExport::refreshEntries() {
     const std::optional<Subject> subject = currentSubject_();
     const Settings settings = subject ? subject->settings : Settings();

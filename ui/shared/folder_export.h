@@ -30,6 +30,8 @@ public:
     /// Adds entries to `menu`, which owns this object. Each time that the menu opens, it shows those that suit the run.
     /// `currentSubject` gives nothing while no run is selected.
     FolderExport(QMenu& menu, Banner& banner, std::function<std::optional<Subject>()> currentSubject);
+    /// Does what the first entry does, unless an export is under way.
+    void exportNewest();
 
 private:
     /// One export, with what the user has agreed to so far.

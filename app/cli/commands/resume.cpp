@@ -64,7 +64,10 @@ int resumeAndFollow(const RunDirectory& run, const ResumeRequest& request) {
     }
     const RunState state = RunData::load(run).state();
     if (changesNothing && state.stage() == RunStage::Finished) {
-        printError(Cli::tr("%1 has finished. To train it further, add --set training.epochs=N.").arg(run.folderName()));
+        const QString text = state.endsEarly && state.settings().training.patience
+                                 ? Cli::tr("%1 has stopped early. To train it further, add --set training.patience=N.")
+                                 : Cli::tr("%1 has finished. To train it further, add --set training.epochs=N.");
+        printError(text.arg(run.folderName()));
         return exitDone;
     }
 

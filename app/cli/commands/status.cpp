@@ -20,7 +20,7 @@ void printStageAndActivities(const RunData& data) {
         return;
     }
     for (const auto& [host, activity] : state.activities.asKeyValueRange()) {
-        printLine(host + ": " + wording(activity));
+        printLine(host.isEmpty() ? wording(activity) : host + ": " + wording(activity));
     }
 }
 
@@ -28,7 +28,15 @@ void printTrainingFigures(const RunData& data, const Summary& summary) {
     if (data.state().totalSteps > 0 || data.state().step > 0) {
         printLine(progressText(data));
     }
-    if (summary.validationLoss) {
+    const std::vector<LogEntry>& log = data.state().eventLog;
+    const auto earlyEnd = std::ranges::find(log.rbegin(), log.rend(), "finished_early",
+                                            [](const LogEntry& entry) { return entry.message.code; });
+    if (data.state().endsEarly && earlyEnd != log.rend()) {
+        printLine(wording(earlyEnd->message));
+    }
+    if (summary.validationLoss && !summary.validationAccuracy) {
+        printLine(Cli::tr("validation loss %1").arg(valueText(summary.validationLoss)));
+    } else if (summary.validationLoss) {
         printLine(Cli::tr("validation loss %1, accuracy %2")
                       .arg(valueText(summary.validationLoss), percentText(summary.validationAccuracy, 2)));
     }

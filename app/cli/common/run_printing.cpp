@@ -118,8 +118,10 @@ void printOutcome(const RunData& data) {
                       .arg(countText(state.samples), durationText(state.trainSeconds),
                            throughputText(summary.averageSamplesPerSecond)));
     }
-    if (summary.tokensPerSecond) {
-        printLine(Cli::tr("The last attempt trained on %1 tokens/s").arg(countText(summary.tokensPerSecond)));
+    if (summary.averageSamplesPerSecond && summary.tokensPerSecond && summary.samplesPerSecond > 0) {
+        const double tokensPerSample = *summary.tokensPerSecond / summary.samplesPerSecond.value_or(1);
+        printLine(
+            Cli::tr("That is about %1 tokens/s").arg(countText(*summary.averageSamplesPerSecond * tokensPerSample)));
     }
     printDiagnosis(data);
     if (const std::optional<Incident> cause = state.failure()) {

@@ -59,6 +59,11 @@ Field& Field::asArgumentList() {
     return *this;
 }
 
+Field& Field::asSentences() {
+    holdsSentences = true;
+    return *this;
+}
+
 Field& Field::changeableOnResume() {
     changesOnResume = true;
     return *this;

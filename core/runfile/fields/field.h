@@ -78,6 +78,8 @@ struct Field {
     QList<WorkloadKind> kinds = {};
     /// The list's entries are a command's arguments, and are taken exactly as they are written.
     bool isArgumentList = false;
+    /// The list's entries are sentences, so a comma doesn't divide a text that stands in place of the list.
+    bool holdsSentences = false;
     /// Although the setting is cold, `resume --set` may change it.
     bool changesOnResume = false;
 
@@ -92,6 +94,7 @@ struct Field {
     Field& withAlias(const QString& alias, const QString& word);
     Field& inUnit(const char* name);
     Field& asArgumentList();
+    Field& asSentences();
     Field& changeableOnResume();
     Field& onlyFor(QList<WorkloadKind> workloadKinds);
     Field& onlyWhen(const QString& otherKey, QStringList values);

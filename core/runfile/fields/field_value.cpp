@@ -175,6 +175,9 @@ QJsonArray readArgumentList(const YamlNode& node) {
 /// What separates the items of a list that is written without brackets. Numbers need a space after the comma, since 0,5
 /// is more likely a half than a pair.
 QString itemSeparatorOf(const Field& field) {
+    if (field.holdsSentences) {
+        return "\n";
+    }
     return field.type == FieldType::Texts ? "," : ", ";
 }
 
@@ -237,7 +240,7 @@ std::optional<QJsonValue> readWordValue(const Field& field, const YamlNode& node
 
 /// Whether what a user typed for the field is the text itself, in which : and # mean nothing special.
 bool isLiteralText(const Field& field, const QString& text) {
-    const bool takesText = field.isText() || (field.isArgumentList && !text.startsWith('['));
+    const bool takesText = field.isText() || ((field.isArgumentList || field.holdsSentences) && !text.startsWith('['));
     const bool isQuoted = text.startsWith('"') || text.startsWith('\'');
     return takesText && !isQuoted && !text.isEmpty() && text != "null";
 }

@@ -34,7 +34,8 @@ void FieldTable::addFineTune() {
     beginSection(QT_TR_NOOP("Workload"), QT_TR_NOOP("Sample answers"), {FineTune});
     add("workload.fine_tune.prompts", Texts, Warm, QT_TR_NOOP("Prompts"),
         QT_TR_NOOP("The model answers these at each validation; by default three prompts of the validation data"))
-        .withItemCount(0, 16);
+        .withItemCount(0, 16)
+        .asSentences();
     add("workload.fine_tune.max_new_tokens", Integer, Warm, QT_TR_NOOP("Longest answer"),
         QT_TR_NOOP("Each answer ends after at most this many tokens. 0 turns the answers off"))
         .atLeast(0)

@@ -46,7 +46,12 @@ bool onlyDefinesAnchors(const YamlNode& node) {
 
 /// The key that the user probably meant, or an empty text. The exact name in another section beats a similar one here.
 QString suggestedKey(const QString& key, const QStringList& allowedKeys, const FieldScope& scope) {
-    static const QMap<QString, QString> otherToolsNames = {{"learning_rate", "lr"}, {"num_workers", "loader_workers"}};
+    static const QMap<QString, QString> otherToolsNames = {{"learning_rate", "lr"},
+                                                           {"num_workers", "loader_workers"},
+                                                           {"eval_steps", "eval_every_steps"},
+                                                           {"save_steps", "checkpoint_every_steps"},
+                                                           {"lora_alpha", "alpha"},
+                                                           {"early_stopping_patience", "patience"}};
     const QString name = otherToolsNames.value(key, key);
     QString similar = nearestName(name, allowedKeys);
     const auto hasThatName = [&](const QString& dottedKey) {

@@ -158,7 +158,7 @@ void Summary::setRanks(const RunData& data) {
         totalSamples += static_cast<double>(rank.samples);
     }
     // Once the run is over, the shares are exact counts. All ranks of a replica count the same samples.
-    if (isOver(state.stage()) && totalSamples > 0) {
+    if (isOver(state.stage()) && totalSamples > 0 && !countsTokens(data)) {
         for (RankSummary& rank : ranks) {
             rank.share = static_cast<double>(rank.state->samples * state.ranksPerReplica()) / totalSamples;
         }

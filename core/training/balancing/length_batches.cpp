@@ -23,6 +23,7 @@ public:
     /// Makes the one exchange that most shortens the longest time. Returns false if there is none.
     bool improve(std::vector<LengthShare>& shares) const {
         std::vector<double> times;
+        times.reserve(shares.size());
         for (size_t replica = 0; replica < shares.size(); ++replica) {
             times.push_back(timeOf(shares[replica], replica));
         }

@@ -5,6 +5,7 @@
 // A forward pass pads its samples to the longest, and has a fixed cost besides. So the cost of a chunk, in tokens, is
 // its longest sample times its number of samples, plus that overhead.
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <vector>

@@ -40,6 +40,7 @@ class Data:
         self.store = SampleStore()
         self.labels = Labels()
         self.format = ""  # That of the first file.
+        self.ignored_columns: dict[str, None] = {}
         self.first_record: Record | None = None
         self.record_count = 0
         self.encoded_count = 0
@@ -79,7 +80,7 @@ class Data:
     def read_batches(self, file: DataFile) -> Iterator[list[Record]]:
         batch = []
         characters = 0
-        for format_name, record in read_records(file, self.config["settings"]):
+        for format_name, record in read_records(file, self.config["settings"], self.ignored_columns):
             self.format = self.format or format_name
             self.check(record)
             self.record_count += 1
@@ -123,7 +124,20 @@ class Data:
         return stored
 
     def notes(self) -> list[Failure]:
-        return [*self.split_notes(), *self.length_notes(), *self.template_notes(), *self.class_notes()]
+        return [
+            *self.split_notes(),
+            *self.length_notes(),
+            *self.template_notes(),
+            *self.class_notes(),
+            *self.column_notes(),
+        ]
+
+    def column_notes(self) -> Iterator[Failure]:
+        if self.ignored_columns:
+            names = ", ".join(self.ignored_columns)[:MAX_NAMES_LENGTH]
+            yield Failure(
+                "data_note", "The records have the format %1, which doesn't use these columns: %2.", self.format, names
+            )
 
     def class_notes(self) -> Iterator[Failure]:
         if self.classes:
@@ -152,7 +166,7 @@ class Data:
         cut = self.counts["cut"]
         if cut:
             code = "records_cut" if cut > CUT_FRACTION_TO_WARN * self.encoded_count else "data_note"
-            text = "%1 of %2 records were cut short at %3 tokens. The first is %4."
+            text = "%1 of %2 records were cut short at %3 tokens, by max_length or the model. The first is %4."
             yield Failure(code, text, cut, self.encoded_count, max_length, self.first_places["cut"])
         elif self.is_whole and not self.counts["left_out"]:
             yield Failure("data_note", "No record was cut short: all fit into %1 tokens.", max_length)

@@ -21,8 +21,13 @@ ALPACA_COLUMNS = (
     ("instruction", "response"),
     ("prompt", "response"),
     ("question", "answer"),
+    ("question", "response"),
     ("input", "output"),
 )
+SYSTEM_COLUMNS = ("system", "system_prompt")
+CHAT_EXTRA_COLUMNS = (*SYSTEM_COLUMNS, "tools")
+# Beside a text, one of these may be a label to learn, or only a fact about the text.
+POSSIBLE_LABEL_COLUMNS = ("class", "target", "sentiment", "category", "intent", "topic", "emotion", "rating")
 
 
 class Chat(NamedTuple):
@@ -60,10 +65,11 @@ def count_characters(record: Record) -> int:
 class Format(NamedTuple):
     name: str  # As RecordsPreview spells it.
     parse: Callable[[Row], Record]
+    columns: tuple[str, ...]  # Those that it reads, if they are there.
 
 
 def make_chat(row: Row, messages: list[ChatMessage], first_answer: int = 0) -> Chat:
-    system = optional_text(row, "system")
+    system = next(filter(None, (optional_text(row, column) for column in SYSTEM_COLUMNS)), "")
     if system and messages and messages[0]["role"] != "system":
         messages = [{"role": "system", "content": system}, *messages]
         first_answer += 1
@@ -142,20 +148,24 @@ def find_prompted_format(row: Row) -> Format | None:
     columns = row.values.keys()
     for column, name in CHAT_COLUMNS.items():
         if column in columns:
-            return Format(name, functools.partial(parse_chat, column))
+            return Format(name, functools.partial(parse_chat, column), (column, *CHAT_EXTRA_COLUMNS))
     if {"prompt", "completion"} <= columns:
         has_messages = isinstance(row.values["prompt"], list) or isinstance(row.values["completion"], list)
-        return Format("prompt_completion", parse_chat_completion if has_messages else parse_completion)
+        if has_messages:
+            return Format("prompt_completion", parse_chat_completion, ("prompt", "completion", *CHAT_EXTRA_COLUMNS))
+        return Format("prompt_completion", parse_completion, ("prompt", "completion"))
     for pair in ALPACA_COLUMNS:
         if set(pair) <= columns:
-            return Format("alpaca", functools.partial(parse_alpaca, *pair))
+            used = (*pair, "input", "context", "history", *CHAT_EXTRA_COLUMNS)
+            return Format("alpaca", functools.partial(parse_alpaca, *pair), used)
     return None
 
 
 def find_format(row: Row, settings: FineTuneSettings) -> Format:
     task = settings["task"]
     text_column = column_key(settings.get("text_column", "text"))
-    label_column = column_key(settings.get("label_column", "label"))
+    has_labels_column = "label" not in row.values and isinstance(row.values.get("labels"), (str, int))
+    label_column = column_key(settings.get("label_column", "labels" if has_labels_column else "label"))
     is_classification = task == "classification" or (task == "auto" and "label_column" in settings)
     if not is_classification and "text_column" not in settings:
         if prompted := find_prompted_format(row):
@@ -170,15 +180,25 @@ def find_format(row: Row, settings: FineTuneSettings) -> Format:
     require_column(row, text_column, "text_column")
     if is_classification or (task == "auto" and label_column in row.values):
         require_column(row, label_column, "label_column")
-        return Format("classification", functools.partial(parse_labelled_text, text_column, label_column))
-    return Format("text", functools.partial(parse_text, text_column))
+        columns = (text_column, label_column)
+        return Format("classification", functools.partial(parse_labelled_text, *columns), columns)
+    possible_label = next((column for column in POSSIBLE_LABEL_COLUMNS if column in row.values), None)
+    if task == "auto" and possible_label:
+        text = (
+            "%1 has a text and the column %2, which may be its label. To classify, set workload.fine_tune.label_column "
+            "to %2. To train on the text alone, set workload.fine_tune.task to causal_lm."
+        )
+        raise Failure("unknown_format", text, row.place, possible_label)
+    return Format("text", functools.partial(parse_text, text_column), (text_column,))
 
 
-def read_records(file: DataFile, settings: FineTuneSettings) -> Iterator[tuple[str, Record]]:
-    """Yields each record of the file, with the name of its format."""
+def read_records(file: DataFile, settings: FineTuneSettings, ignored: dict[str, None]) -> Iterator[tuple[str, Record]]:
+    """Yields each record of the file, with the name of its format. It adds the unused columns to `ignored`."""
     file_format = None
     for row in read_rows(file):
-        file_format = file_format or find_format(row, settings)
+        if file_format is None:
+            file_format = find_format(row, settings)
+            ignored.update((column, None) for column in row.values if column not in file_format.columns)
         yield file_format.name, file_format.parse(row)
     if file_format is None:
         raise Failure("no_data", "%1 has no records. Add some, or remove the file.", file.name)
