@@ -172,7 +172,8 @@ def test_a_live_run_on_an_ssh_host_is_exported_there(sshd, paceline):
 @pytest.mark.slow
 def test_frozen_weights_of_a_remote_leader_are_stored_once_and_exported_whole(sshd, paceline):
     frozen_bytes = 4_000_000
-    run = paceline.train(workload_file(paceline, "exporting:Frozen", ranks=only_box(sshd), epochs=2))
+    box = only_box(sshd)
+    run = paceline.train(workload_file(paceline, "exporting:Frozen", ranks=box, epochs=2))
     [frozen] = (run.path / "checkpoints").glob("frozen-*")
     written = frozen.stat()
     paceline("resume", run.path, "--set", "training.epochs=3")
@@ -192,5 +193,5 @@ def test_frozen_weights_of_a_remote_leader_are_stored_once_and_exported_whole(ss
 
     # With another seed, the model builds other frozen weights than the checkpoint has left out.
     start = {"init_from": str(run.checkpoints()[-1]), "seed": 7, "steps": 1}
-    second = paceline.train(workload_file(paceline, "exporting:Frozen", ranks=only_box(sshd), **start))
+    second = paceline.train(workload_file(paceline, "exporting:Frozen", ranks=box, **start))
     assert torch.equal(second.weights()["0.2.weight"], whole["0.2.weight"])

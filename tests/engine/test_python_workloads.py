@@ -129,7 +129,7 @@ def test_an_exception_comes_with_its_rank_and_traceback(paceline, fault, workers
 @pytest.mark.parametrize(
     ("name", "fault", "expected_text"),
     [
-        ("Faulty", "iterable", "needs __len__ and __getitem__"),
+        ("Faulty", "iterable", "The training data has no samples"),
         ("Faulty", "number", "loss() must return"),
         ("Faulty", "shape", "bias [4] F32 -> [3] F32; weight [4,6] F32 -> [3,6] F32"),
         ("Absent", "", "workloads has no Absent"),

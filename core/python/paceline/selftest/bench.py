@@ -165,6 +165,7 @@ class Bench:
         return {
             "settings": {"workload": workload, "training": training, "ddp": {**DDP, **(ddp or {})}, "cluster": CLUSTER},
             "layout": layout,
+            "best_metric": {"name": "", "higher_is_better": False},
             "cache": str(folder / "cache"),
             "patches": str(folder / "patches"),
             "checkpoints": str(folder / "checkpoints"),
