@@ -107,8 +107,10 @@ void HostSetup::provideWeights(Agent& agent, HostPlaces& places, const StartingP
         // The file is sent like data, so a host that has it from another run isn't sent it again. A checkpoint needs
         // the frozen weights beside it.
         const QFileInfo file(initFrom);
+        QStringList names = file.dir().entryList({"frozen-*.safetensors"}, QDir::Files);
+        names << file.fileName();
         FolderTree tree;
-        for (const QString& name : file.dir().entryList({"frozen-*.safetensors"}, QDir::Files) << file.fileName()) {
+        for (const QString& name : names) {
             tree.files[name] = sha256Of(MappedFile(toPath(file.dir().filePath(name))).bytes());
         }
         places.initFrom = provideFolder(agent, file.path(), tree, "data", onActivity_) + "/" + file.fileName();
