@@ -589,6 +589,14 @@
         <source>The metric %1 must be one number. To score the whole split from values for each sample, add a method evaluate_split(outputs) to the workload.</source>
         <translation>Die Metrik %1 muss eine einzelne Zahl sein. Um alle Validierungsdaten anhand von Werten je Beispiel zu bewerten, fügen Sie dem Workload eine Methode evaluate_split(outputs) hinzu.</translation>
     </message>
+    <message>
+        <source>With sample_lengths(), evaluate() must return %1 for every batch, or for none.</source>
+        <translation>Mit sample_lengths() muss evaluate() %1 für jeden Batch liefern oder für keinen.</translation>
+    </message>
+    <message>
+        <source>evaluate() gave %1 values of %2 for %3 samples. With sample_lengths(), they can be put back into the dataset&apos;s order only if each sample has one entry. Return a list with a tensor for each sample.</source>
+        <translation>evaluate() hat %1 Werte von %2 für %3 Samples geliefert. Mit sample_lengths() lassen sie sich nur dann in die Reihenfolge des Datensatzes zurückbringen, wenn jedes Sample einen Eintrag hat. Geben Sie eine Liste mit einem Tensor je Sample zurück.</translation>
+    </message>
 </context>
 <context>
     <name>bad_mode</name>
@@ -1595,6 +1603,10 @@
         <source>The data now ends after %1 samples, but had more before. It must give the same on every pass.</source>
         <translation>Die Daten enden jetzt nach %1 Samples, zuvor waren es aber mehr. Sie müssen bei jedem Durchlauf dasselbe liefern.</translation>
     </message>
+    <message>
+        <source>Its training data ends after %1 samples of epoch %2, but another rank&apos;s goes on. dataset() must give the same on every rank. If a host has a data_root, compare its files.</source>
+        <translation>Seine Trainingsdaten enden nach %1 Samples der Epoche %2, die eines anderen Rangs gehen aber weiter. dataset() muss auf jedem Rang dasselbe liefern. Hat ein Host ein data_root, vergleichen Sie dessen Dateien.</translation>
+    </message>
 </context>
 <context>
     <name>data_empty</name>
@@ -1718,6 +1730,10 @@
     <message>
         <source>%1 of %2 records were cut short at %3 tokens, by max_length or the model. The first is %4.</source>
         <translation>%1 von %2 Einträgen wurden durch max_length oder das Modell nach %3 Tokens abgeschnitten. Der erste ist %4.</translation>
+    </message>
+    <message>
+        <source>The training data is iterable, so training.shuffle has no effect. Shuffle in dataset(), if at all.</source>
+        <translation>Die Trainingsdaten sind iterierbar, daher hat training.shuffle keine Wirkung. Mischen Sie bei Bedarf in dataset().</translation>
     </message>
 </context>
 <context>

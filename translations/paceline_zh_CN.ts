@@ -589,6 +589,14 @@
         <source>The metric %1 must be one number. To score the whole split from values for each sample, add a method evaluate_split(outputs) to the workload.</source>
         <translation>指标 %1 必须是单个数字。若要根据每个样本的值对整个验证集评分，请为工作负载添加 evaluate_split(outputs) 方法。</translation>
     </message>
+    <message>
+        <source>With sample_lengths(), evaluate() must return %1 for every batch, or for none.</source>
+        <translation>使用 sample_lengths() 时，evaluate() 必须对每个批次都返回 %1，或者都不返回。</translation>
+    </message>
+    <message>
+        <source>evaluate() gave %1 values of %2 for %3 samples. With sample_lengths(), they can be put back into the dataset&apos;s order only if each sample has one entry. Return a list with a tensor for each sample.</source>
+        <translation>evaluate() 为 %3 个样本给出了 %1 个 %2 值。使用 sample_lengths() 时，只有每个样本对应一项，才能恢复数据集的顺序。请返回一个列表，每个样本对应一个张量。</translation>
+    </message>
 </context>
 <context>
     <name>bad_mode</name>
@@ -1595,6 +1603,10 @@
         <source>The data now ends after %1 samples, but had more before. It must give the same on every pass.</source>
         <translation>数据现在在 %1 个样本后就结束了，而之前的样本更多。每次遍历必须给出相同的数据。</translation>
     </message>
+    <message>
+        <source>Its training data ends after %1 samples of epoch %2, but another rank&apos;s goes on. dataset() must give the same on every rank. If a host has a data_root, compare its files.</source>
+        <translation>它的训练数据在第 %2 轮的 %1 个样本之后就结束了，而另一个 rank 的数据还在继续。dataset() 必须在每个 rank 上给出相同的结果。如果主机设置了 data_root，请比较其中的文件。</translation>
+    </message>
 </context>
 <context>
     <name>data_empty</name>
@@ -1718,6 +1730,10 @@
     <message>
         <source>%1 of %2 records were cut short at %3 tokens, by max_length or the model. The first is %4.</source>
         <translation>%2 条记录中有 %1 条因 max_length 或模型的限制在 %3 个 token 处被截断。第一条是 %4。</translation>
+    </message>
+    <message>
+        <source>The training data is iterable, so training.shuffle has no effect. Shuffle in dataset(), if at all.</source>
+        <translation>训练数据是可迭代的，因此 training.shuffle 不起作用。如需打乱，请在 dataset() 中进行。</translation>
     </message>
 </context>
 <context>

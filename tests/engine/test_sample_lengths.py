@@ -60,6 +60,19 @@ def test_shares_follow_tokens_and_padding_is_small(paceline):
     assert padded < 1.25 * tokens  # Padding each rank's batch to its longest sample gives over 2.
 
 
+@pytest.mark.parametrize(("ranks", "workers"), [(1, 0), (3, 1)])
+def test_validation_has_little_padding_and_gives_its_outputs_in_the_datasets_order(paceline, ranks, workers):
+    training = {"global_batch_size": 16, "steps": 1, "loader_workers": workers}
+    run = paceline.train(workload_file(paceline, "loops:ScoredSentences", {}, ranks, **training))
+    assert run.values("val_width")[-1] < 1.35 * run.values("val_length")[-1]
+
+
+def test_outputs_that_cannot_be_put_back_in_order_are_refused_at_launch(paceline):
+    run = paceline.train(workload_file(paceline, "loops:ScoredSentences", {"flatten": True}), status=1)
+    assert "only if each sample has one entry" in run.status()["incidents"][-1]["message"]
+    assert run.status()["step"] == 0
+
+
 @pytest.mark.alone
 @pytest.mark.parametrize("policy", ["sync", "cadence"])
 def test_tokens_per_second_add_up_and_a_slow_rank_gets_fewer(paceline, policy):

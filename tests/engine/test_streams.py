@@ -16,6 +16,7 @@ from paceline.rank.workload.factory import WorkloadFactory
 from paceline.rank.workload.splits import Splits
 from paceline.rank.workload.streams import Stream, read_ahead_limit
 from support.command_line import cpu_ranks, wait_for
+from support.model_parallel import with_model_parallel
 from support.projects import streams
 from support.python_runs import workload_file
 
@@ -113,6 +114,52 @@ def test_no_sample_is_lost_with_a_rank_that_dies_and_comes_back(paceline, policy
     survivors = [(run.path / f"work/trained-{rank}").read_text().split() for rank in (0, 2)]
     repeats = sum(times - 1 for times in Counter(survivors[0] + survivors[1]).values())
     assert repeats <= (24 if policy == "sync" else 0)  # Under sync, the step that broke off is run again.
+
+
+def cut_file(paceline, name, rank, length, ranks=3, policy="sync", config=None, **training):
+    (paceline.folder / "cut").write_text(f"{rank} {length}")
+    config = {"samples": 600, "cut": str(paceline.folder / "cut"), **(config or {})}
+    return stream_file(paceline, name, config, ranks, {"policy": policy}, **training)
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize(("rank", "length"), [(0, 599), (1, 420), (2, 9)])
+def test_a_stream_that_ends_sooner_on_one_rank_is_named_and_costs_no_sample(paceline, policy, rank, length):
+    run = paceline.train(cut_file(paceline, "Cut", rank, length, policy=policy), status=1)
+    incident = run.status()["incidents"][-1]
+    assert f"ends after {length} samples of epoch 1" in incident["message"]
+    assert incident["rank"] == rank
+    (paceline.folder / "cut").unlink()
+    paceline("resume", run.path)
+    assert run.status()["samples"] == 600
+    counts = run.weights()["counts"][:600]
+    if policy == "sync":
+        torch.testing.assert_close(counts, torch.full([600], 1 / 12))
+    assert counts.min() > 0
+
+
+@pytest.mark.parametrize("policy", ["sync", "async"])
+def test_the_stages_of_a_pipeline_compare_their_streams(paceline, policy):
+    settings = cut_file(paceline, "CutInStages", 3, 420, ranks=4, policy=policy, lr=0.01)
+    run = paceline.train(with_model_parallel(settings, stages=2), status=1)
+    incident = run.status()["incidents"][-1]
+    assert "ends after 420 samples" in incident["message"]
+    assert incident["rank"] == 3
+    (paceline.folder / "cut").unlink()
+    paceline("resume", run.path)
+    assert run.status()["samples"] == 600
+
+
+def test_a_validation_stream_that_ends_sooner_on_one_rank_is_refused(paceline):
+    config = {"split": "validation", "validation_samples": 40}
+    run = paceline.train(cut_file(paceline, "Cut", 1, 30, config=config), status=1)
+    assert "data differs" in run.status()["incidents"][-1]["message"]
+
+
+@pytest.mark.parametrize("shuffle", [True, False])
+def test_the_run_says_that_it_does_not_shuffle_a_stream(paceline, shuffle):
+    run = paceline.train(stream_file(paceline, "Counting", {"samples": 12}, 2, shuffle=shuffle))
+    assert run.output.stdout.count("training.shuffle has no effect") == shuffle
 
 
 def test_an_endless_stream_ends_with_its_steps_and_can_be_checked(paceline):

@@ -158,6 +158,26 @@ print(tokenizer.decode(model.generate(**prompt, max_new_tokens=8)[0])))",
         QVERIFY(QFileInfo::exists(exported.filePath(run.folderName() + "-best-merged/model.safetensors")));
     }
 
+    void launchInstallsTheBundledPackagesButNoneThatTheRunFileAdds_data() {
+        QTest::addColumn<QString>("requirements");
+        QTest::addColumn<QString>("notice");
+        // The tests can't download, so pip's refusal shows that it was run.
+        QTest::newRow("bundled") << "[]" << "No matching distribution";
+        QTest::newRow("added") << "[no-such-package]" << "lacks these packages";
+    }
+
+    void launchInstallsTheBundledPackagesButNoneThatTheRunFileAdds() {
+        QFETCH(const QString, requirements);
+        QFETCH(const QString, notice);
+        setYaml(QString("workload:\n  fine_tune: {model: %1}\n  dataset: {root: %2}\n"
+                        "  runtime: {requirements: %3, env: {PIP_NO_INDEX: 1, PIP_FIND_LINKS: %1}}\n")
+                    .arg(tiny("causal", "tiny-model"), tiny("chats", "pirate.jsonl"), requirements));
+        click("hosts");
+        click("launchOnHosts");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Failed", timeoutMs);
+        QTRY_VERIFY2(bannerText("runNotice").contains(notice), qPrintable(bannerText("runNotice")));
+    }
+
     void thePreviewFollowsEditsAndNamesABadRecord() {
         const QString data = QDir::home().filePath("few.jsonl");
         const QByteArray good = R"({"prompt": "<b>Say</b> it:", "completion": " one two three four five six seven"})";

@@ -30,9 +30,7 @@ LocalSgdPolicy::LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Gro
 bool LocalSgdPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) {
     position_ = replica_.log().progress().position;
     if (replica_.workload().isStream()) {
-        const auto ownLimit = static_cast<double>(replica_.workload().readAheadLimit());
-        readAheadLimit_ =
-            std::llround(std::ranges::min(replica_.modelGroup().makeAllGather(controlGroup_)({ownLimit})).front());
+        readAheadLimit_ = commonReadAheadLimit(replica_, controlGroup_);
     }
     bool stopping = false;
     while (position_.step < lastStep) {
@@ -71,7 +69,9 @@ int64_t LocalSgdPolicy::readAheadOfNextRound(int64_t lastStep) {
     }
     // The round is first planned as if the stream went on. It is planned again if it then turns out to end.
     readAhead(0);
-    return std::min(lastStep, readAhead(divideNextRound(lastStep).totalSamples()));
+    lastStep = std::min(lastStep, readAhead(divideNextRound(lastStep).totalSamples()));
+    compareWithinReplica(plannedLength_, replica_.modelGroup());
+    return lastStep;
 }
 
 /// A broken round needs its samples again, so all since the last average stay at hand.
@@ -82,7 +82,9 @@ int64_t LocalSgdPolicy::readAhead(int64_t samples) {
             firstNeeded = std::min(firstNeeded, slice.first);
         }
     }
-    return replica_.readAhead(position_, samplesPastStep_ + samples, firstNeeded);
+    const int64_t lastStep = replica_.readAhead(position_, samplesPastStep_ + samples, firstNeeded);
+    plannedLength_ = {.epoch = position_.epoch, .samples = replica_.length().datasetSamples};
+    return lastStep;
 }
 
 Round LocalSgdPolicy::divideNextRound(int64_t lastStep) const {
@@ -172,6 +174,7 @@ void LocalSgdPolicy::startAllReduce(RoundWork work) {
     isSentRoundOpen_ = true;
     sentRound_.sentAt = std::max(sentRound_.trainedAt, recorder_.now());
     sentRound_.exchangeSeconds = exchangeSeconds_;
+    sentLength_ = plannedLength_;
     const Round& round = sentRound_.round;
     averager_.snapshot(static_cast<double>(round.samples[groupRank_]) / static_cast<double>(round.totalSamples()));
     if (!sentRound_.background) {
@@ -188,6 +191,11 @@ void LocalSgdPolicy::startAllReduce(RoundWork work) {
 }
 
 RoundReport LocalSgdPolicy::runAllReduce() {
+    // A comparison before the round would make the ranks wait for each other under `async`. This one is soon enough:
+    // replicas that have planned different rounds don't average them, and so keep the last average.
+    if (replica_.workload().isStream()) {
+        compareAcrossReplicas(sentLength_, controlGroup_);
+    }
     const WeightAverager::Drift drift = averager_.allReduce();
     sentRound_.averagedAt = recorder_.now();
     sentRound_.divergence = drift.divergence;

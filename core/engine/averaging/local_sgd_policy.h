@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/averaging/policy.h"
+#include "core/engine/averaging/stream_agreement.h"
 #include "core/engine/averaging/weight_averager.h"
 #include "core/recording/round_report.h"
 #include "core/training/schedule/requeued_samples.h"
@@ -107,7 +108,9 @@ private:
     /// The position of the last average. It is set only once a round has had a value that isn't finite.
     std::optional<Position> positionBeforeFailure_;
     RequeuedSamples requeued_;
-    int64_t readAheadLimit_ = 0;   ///< The lowest Workload::readAheadLimit() of any rank, so that all plan alike.
+    int64_t readAheadLimit_ = 0;
+    EpochLength plannedLength_;    ///< The length of a stream's epoch that the latest round has been planned for.
+    EpochLength sentLength_;       ///< The same for the sent round.
     UnaveragedSamples unaveraged_; ///< halt() sets it, and resynchronize() uses it.
 
     /// How long the last round took to all-gather its statistics, after its all-reduce.

@@ -129,8 +129,10 @@ void LocalSgdPolicy::resynchronize(int donor, bool wasBehind) {
         totalSamples += range.count;
         trainedEnd = std::max(trainedEnd, range.first + range.count);
     }
-    if (trainedEnd > position_.samples) {
+    if (replica_.workload().isStream() && trainedEnd > position_.samples) {
         readAhead(trainedEnd - agreedSamples());
+        compareWithinReplica(plannedLength_, replica_.modelGroup());
+        compareAcrossReplicas(plannedLength_, controlGroup_);
     }
     const int64_t localSamples = unaveraged_.ofSentRound.count + unaveraged_.ofCurrentRound.count;
 

@@ -1,5 +1,6 @@
 #include "core/engine/averaging/sync_policy.h"
 
+#include "core/engine/averaging/stream_agreement.h"
 #include "core/engine/averaging/weight_agreement.h"
 
 #include <numeric>
@@ -47,9 +48,15 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
     const RunLength& length = replica_.length();
     startPosition_ = replica_.log().progress().position;
     Position position = startPosition_;
+    if (replica_.workload().isStream()) {
+        constexpr int64_t maxSteps = 16;
+        const int64_t stepsInMemory = commonReadAheadLimit(replica_, controlGroup_) / length.globalBatch;
+        stepsPerComparison_ = std::clamp<int64_t>(stepsInMemory, 1, maxSteps);
+        comparedUntil_ = position.cursor;
+    }
     bool stopping = false;
     while (position.step < lastStep && !stopping) {
-        lastStep = std::min(lastStep, replica_.readAhead(position, prefetchedSamples(), position.cursor));
+        lastStep = std::min(lastStep, readAhead(position));
         const bool beginsStream = replica_.workload().isStream() && position.cursor == 0;
         if (prefetchRatios_ != balance_.ratios || prefetchEpochSamples_ != length.epochSamples() || beginsStream) {
             prefetchFrom(position);
@@ -69,6 +76,29 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
     }
     reporter_.exchange(/*drain=*/true, /*wantsStop=*/true);
     return stopping;
+}
+
+/// The ranks plan only with what they have compared. Reading several steps ahead makes those comparisons rare.
+int64_t SyncPolicy::readAhead(const Position& position) {
+    if (!replica_.workload().isStream()) {
+        return replica_.lastStep();
+    }
+    const bool isComparisonDue = position.cursor >= comparedUntil_;
+    if (isComparisonDue) {
+        comparedUntil_ = position.cursor + samplesPerComparison(position.step);
+    }
+    const int64_t samples = comparedUntil_ - position.cursor + prefetchedSamples();
+    const int64_t lastStep = replica_.readAhead(position, samples, position.cursor);
+    if (isComparisonDue) {
+        const EpochLength length{.epoch = position.epoch, .samples = replica_.length().datasetSamples};
+        compareWithinReplica(length, replica_.modelGroup());
+        compareAcrossReplicas(length, controlGroup_);
+    }
+    return lastStep;
+}
+
+int64_t SyncPolicy::samplesPerComparison(int64_t stepsDone) const {
+    return std::min(stepsPerComparison_, replica_.lastStep() - stepsDone) * replica_.length().globalBatch;
 }
 
 void SyncPolicy::rebalance(const std::vector<double>& seconds, const std::vector<double>& work) {
@@ -103,8 +133,8 @@ Replica::StepRequest SyncPolicy::prepareStep(const Position& position, int64_t l
         request.nextStep = request.step + 1;
     }
     if (replica_.workload().isStream()) {
-        const int64_t end = position.cursor + samples + prefetchedSamples() + replica_.readAheadMargin();
-        request.upcoming = {.epoch = position.epoch, .count = end};
+        const int64_t ahead = samplesPerComparison(request.step) + prefetchedSamples() + replica_.readAheadMargin();
+        request.upcoming = {.epoch = position.epoch, .count = position.cursor + samples + ahead};
     }
 
     // A short batch leaves some ranks without samples. They don't call loss(), and so miss whatever it does to the

@@ -31,6 +31,10 @@ public:
     [[nodiscard]] NamedTensors localState() const override { return replica_.gradients().state(); }
 
 private:
+    /// Reads a stream ahead of `position`. Returns what Replica::readAhead() does.
+    [[nodiscard]] int64_t readAhead(const Position& position);
+    /// How far a comparison of the ranks' streams reaches, if it follows this many steps.
+    [[nodiscard]] int64_t samplesPerComparison(int64_t stepsDone) const;
     /// Updates the shares from each rank's seconds and TimedStep::work in one report interval.
     void rebalance(const std::vector<double>& seconds, const std::vector<double>& work);
     /// Makes the workload prefetch this rank's part of each global batch from `position` on, by the present shares.
@@ -57,6 +61,8 @@ private:
     Balance balance_;
     std::vector<double> prefetchRatios_; ///< The shares by which the prefetched batches have been split.
     int64_t prefetchEpochSamples_ = 0;   ///< The length of an epoch that they have been planned for.
+    int64_t stepsPerComparison_ = 1;
+    int64_t comparedUntil_ = 0; ///< At this place in a stream's epoch, the ranks next compare where it ends.
     StepReporter reporter_;
     BufferBackup bufferBackup_;
     Position startPosition_; ///< Where trainUntil() last began.

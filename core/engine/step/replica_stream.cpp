@@ -29,9 +29,6 @@ bool Replica::hasReachedEnd() const {
 }
 
 int64_t Replica::readAhead(const Position& from, int64_t samples, int64_t firstNeeded) {
-    if (!workload_.isStream()) {
-        return lastStep_;
-    }
     const int64_t horizon = from.cursor + samples + readAheadMargin();
     const Slice places{.epoch = from.epoch, .first = firstNeeded, .count = horizon - firstNeeded};
     const std::optional<int64_t> count = workload_.readAhead(places, [this] { heartbeat_.enter(SpanKind::Data); });

@@ -105,3 +105,18 @@ class Sentences:
                 print(paceline.current_step(), int((batch > 0).sum()), batch.numel(), file=file)
         loss = nn.functional.cross_entropy(model(batch[:, :-1]).flatten(0, 1), batch[:, 1:].flatten(), ignore_index=0)
         return loss, {"weight": (batch[:, 1:] > 0).sum()}
+
+
+class ScoredSentences(Sentences):
+    """Records the padding of its validation, and checks the order of what evaluate_split() gets."""
+
+    def evaluate(self, model, batch):
+        rows = [row[row > 0] for row in batch]
+        words = torch.cat(rows) if self.config.get("flatten") else rows
+        return {"words": words, "lengths": (batch > 0).sum(1), "width": batch.shape[1]}
+
+    def evaluate_split(self, outputs):
+        expected = self.dataset("validation")
+        assert outputs["lengths"].tolist() == self.sample_lengths(expected)
+        assert all(torch.equal(*pair) for pair in zip(outputs["words"], expected, strict=True))
+        return {"length": outputs["lengths"].float().mean()}

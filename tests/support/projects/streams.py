@@ -1,5 +1,6 @@
 """Workloads with an iterable dataset or a sampler. Their weights count how often each sample has been trained."""
 
+import itertools
 import os
 import random
 import time
@@ -48,7 +49,7 @@ class Counting:
 
     def dataset(self, split):
         if split == "validation":
-            return (number for number in range(7))
+            return (number for number in range(self.config.get("validation_samples", 7)))
         return (SizedNumbers if self.config.get("sized") else Numbers)(self.config)
 
     def loss(self, model, batch):
@@ -59,6 +60,33 @@ class Counting:
                 print(*batch.tolist(), file=file)
         counted = model["counts"][batch].mean()
         return batch.float().mean() - (counted - counted.detach())
+
+
+def cut_on_one_rank(samples, config):
+    """While the config's file `cut` exists, it has a rank, and the number of samples after which its stream ends."""
+    if not os.path.exists(config["cut"]):
+        return samples
+    with open(config["cut"]) as file:
+        rank, length = file.read().split()
+    return itertools.islice(samples, int(length)) if rank == os.environ["RANK"] else samples
+
+
+class Cut(Counting):
+    def dataset(self, split):
+        data = super().dataset(split)
+        return cut_on_one_rank(data, self.config) if split == self.config.get("split", "train") else data
+
+
+class CutInStages(Counting):
+    def model(self):
+        return torch.nn.Sequential(torch.nn.Linear(2, 8), torch.nn.Linear(8, 1))
+
+    def dataset(self, split):
+        rows = (torch.randn(2) for _ in range(self.config["samples"]))
+        return cut_on_one_rank(rows, self.config) if split == "train" else None
+
+    def loss(self, model, batch):
+        return model(batch).square().mean()
 
 
 class Endless(Counting):

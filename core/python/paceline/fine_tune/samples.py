@@ -56,15 +56,11 @@ class SampleStore:
 class Samples:
     """A map-style dataset. A sample has `input_ids`, and `labels` as the models of transformers take them."""
 
-    def __init__(
-        self, store: SampleStore, records: list[StoredRecord], classes: Sequence[str], by_length: bool = False
-    ) -> None:
+    def __init__(self, store: SampleStore, records: list[StoredRecord], classes: Sequence[str]) -> None:
         self.store = store
         self.records = records
         self.class_ids = {name: index for index, name in enumerate(classes)}
         self.entries = [(sample, record.label) for record in records for sample in record.samples]
-        if by_length:  # The longest come first, so the batch that is tried at launch shows whether all fit.
-            self.entries.sort(key=lambda entry: -store.length(entry[0]))
 
     def __len__(self) -> int:
         return len(self.entries)

@@ -127,7 +127,9 @@ class WorkloadAdapter:
 
     def start_tracking_model(self) -> None:
         self.model_changes = model_changes.ModelChanges(self.workload, self.model)
-        self.validation = Validation(self.workload, self.model, self.take_logged, self.training_metric_names)
+        self.validation = Validation(
+            self.workload, self.model, self.take_logged, self.training_metric_names, self.splits.validation_order
+        )
 
     def place_model(self) -> None:
         self.model.to(self.device)

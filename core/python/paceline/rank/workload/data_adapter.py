@@ -34,6 +34,9 @@ class DataAdapter:
         self.splits = splits
         self.batches_ahead = batches_ahead
         self.initial_config = repr(read_workload_config(launch["settings"]))
+        if "train" in splits.iterable_splits and self.training["shuffle"]:
+            text = "The training data is iterable, so training.shuffle has no effect. Shuffle in dataset(), if at all."
+            notes.pending.append(Failure("data_note", text))
 
     def outline(self) -> DataOutline:
         return DataOutline(
@@ -68,7 +71,7 @@ class DataAdapter:
         return self.splits.lengths["train"][self.splits.samples_at("train", places, epoch).indices].tolist()
 
     def validation_lengths(self, first: int, count: int) -> Any:
-        return self.splits.lengths["validation"][first : first + count].tolist()
+        return self.splits.lengths["validation"][self.splits.validation_order[first : first + count]].tolist()
 
     def describe_samples(self) -> str:
         return sample_check.to_json(self.splits.fingerprints)

@@ -1,7 +1,8 @@
 """A workload's training and validation data, as the engine sees it: samples at numbered places.
 
 For a map-style dataset a place is an index. For an iterable dataset it is a sample's position in the stream. With a
-sampler it is a position in what the sampler yields, which is an index, or a whole batch of them.
+sampler it is a position in what the sampler yields, which is an index, or a whole batch of them. If the samples'
+lengths are known, the places of the validation split are sorted by length.
 """
 
 from __future__ import annotations
@@ -71,6 +72,7 @@ class Splits:
         self.read_ahead_limit = 0
         self.sampler_name = next((name for name in ("batch_sampler", "sampler") if name in hooks), None)
         self.lengths: dict[str, Any] = {}
+        self.validation_order: Any = None  # With lengths, it has the index of the sample at each place.
         for split in self.iterable_splits:
             self.add_iterable(split)
         if self.sampler_name:
@@ -158,6 +160,8 @@ class Splits:
             self.lengths[split] = lengths
             digests.append(hashlib.sha256(repr(lengths.tolist()).encode()).hexdigest())
         self.compared["sample_lengths"] = digests
+        # The longest come first, so the batch that is tried at launch shows whether all fit into memory.
+        self.validation_order = self.lengths["validation"].argsort(descending=True, stable=True)
 
     def find_difference(self, others: dict[str, DatasetFingerprint]) -> Difference | None:
         """Compares this rank's data with the fingerprints from another rank or from a checkpoint."""
@@ -167,6 +171,8 @@ class Splits:
         return None
 
     def samples_at(self, split: str, places: list[int], epoch: int) -> Samples:
+        if split == "validation" and self.validation_order is not None:
+            return Samples(self.datasets[split], self.validation_order[places].tolist())
         stream = self.streams.get(split)
         if stream is None:
             return Samples(self.datasets[split], places)
