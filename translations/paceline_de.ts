@@ -589,14 +589,6 @@
         <source>The metric %1 must be one number. To score the whole split from values for each sample, add a method evaluate_split(outputs) to the workload.</source>
         <translation>Die Metrik %1 muss eine einzelne Zahl sein. Um alle Validierungsdaten anhand von Werten je Beispiel zu bewerten, fügen Sie dem Workload eine Methode evaluate_split(outputs) hinzu.</translation>
     </message>
-    <message>
-        <source>With sample_lengths(), evaluate() must return %1 for every batch, or for none.</source>
-        <translation>Mit sample_lengths() muss evaluate() %1 für jeden Batch liefern oder für keinen.</translation>
-    </message>
-    <message>
-        <source>evaluate() gave %1 values of %2 for %3 samples. With sample_lengths(), they can be put back into the dataset&apos;s order only if each sample has one entry. Return a list with a tensor for each sample.</source>
-        <translation>evaluate() hat %1 Werte von %2 für %3 Samples geliefert. Mit sample_lengths() lassen sie sich nur dann in die Reihenfolge des Datensatzes zurückbringen, wenn jedes Sample einen Eintrag hat. Geben Sie eine Liste mit einem Tensor je Sample zurück.</translation>
-    </message>
 </context>
 <context>
     <name>bad_mode</name>
@@ -1604,8 +1596,12 @@
         <translation>Die Daten enden jetzt nach %1 Samples, zuvor waren es aber mehr. Sie müssen bei jedem Durchlauf dasselbe liefern.</translation>
     </message>
     <message>
-        <source>Its training data ends after %1 samples of epoch %2, but another rank&apos;s goes on. dataset() must give the same on every rank. If a host has a data_root, compare its files.</source>
-        <translation>Seine Trainingsdaten enden nach %1 Samples der Epoche %2, die eines anderen Rangs gehen aber weiter. dataset() muss auf jedem Rang dasselbe liefern. Hat ein Host ein data_root, vergleichen Sie dessen Dateien.</translation>
+        <source>Its training data ends after %1 samples of epoch %2, but another rank&apos;s goes on. The dataset and any sampler must give the same on every rank. If a host has a data_root, compare its files.</source>
+        <translation>Seine Trainingsdaten enden nach %1 Samples der Epoche %2, die eines anderen Rangs gehen aber weiter. Der Datensatz und ein etwaiger Sampler müssen auf jedem Rang dasselbe liefern. Hat ein Host ein data_root, vergleichen Sie dessen Dateien.</translation>
+    </message>
+    <message>
+        <source>Its training data goes on after %1 samples of epoch %2, where other ranks&apos; ends. The dataset and any sampler must give the same on every rank. If a host has a data_root, compare its files.</source>
+        <translation>Seine Trainingsdaten gehen nach %1 Samples der Epoche %2 weiter, wo die anderer Ränge enden. Der Datensatz und ein etwaiger Sampler müssen auf jedem Rang dasselbe liefern. Hat ein Host ein data_root, vergleichen Sie dessen Dateien.</translation>
     </message>
 </context>
 <context>
@@ -3757,16 +3753,16 @@
         <translation>Das hat bei workload.fine_tune keine Wirkung.</translation>
     </message>
     <message>
-        <source>sample_lengths() has no effect with an iterable dataset or a batch sampler.</source>
-        <translation>sample_lengths() hat bei einem iterierbaren Datensatz oder einem Batch-Sampler keine Wirkung.</translation>
-    </message>
-    <message>
         <source>There is no validation data, so ReduceLROnPlateau has no effect.</source>
         <translation>Es gibt keine Validierungsdaten, daher hat ReduceLROnPlateau keine Wirkung.</translation>
     </message>
     <message>
         <source>%1() has no effect under model_parallel.</source>
         <translation>%1() hat unter model_parallel keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>sample_lengths() has no effect if either split is iterable, or with a batch sampler.</source>
+        <translation>sample_lengths() hat keine Wirkung, wenn einer der beiden Splits iterierbar ist oder ein Batch-Sampler verwendet wird.</translation>
     </message>
 </context>
 <context>
@@ -11051,6 +11047,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 needs Python code that comes with it. If you trust its author to run code on your hosts, set workload.fine_tune.trust_remote_code.</source>
         <translation>%1 braucht mitgelieferten Python-Code. Wenn Sie seinem Autor so weit vertrauen, dass sein Code auf Ihren Hosts laufen darf, setzen Sie workload.fine_tune.trust_remote_code.</translation>
+    </message>
+    <message>
+        <source>%1 needs code from the hub, such as a kernel. If you trust its author to run code on your hosts, set workload.fine_tune.trust_remote_code. %2</source>
+        <translation>%1 braucht Code vom Hub, etwa einen Kernel. Wenn Sie seinem Autor so weit vertrauen, dass sein Code auf Ihren Hosts laufen darf, setzen Sie workload.fine_tune.trust_remote_code. %2</translation>
     </message>
 </context>
 <context>

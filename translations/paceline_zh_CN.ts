@@ -589,14 +589,6 @@
         <source>The metric %1 must be one number. To score the whole split from values for each sample, add a method evaluate_split(outputs) to the workload.</source>
         <translation>指标 %1 必须是单个数字。若要根据每个样本的值对整个验证集评分，请为工作负载添加 evaluate_split(outputs) 方法。</translation>
     </message>
-    <message>
-        <source>With sample_lengths(), evaluate() must return %1 for every batch, or for none.</source>
-        <translation>使用 sample_lengths() 时，evaluate() 必须对每个批次都返回 %1，或者都不返回。</translation>
-    </message>
-    <message>
-        <source>evaluate() gave %1 values of %2 for %3 samples. With sample_lengths(), they can be put back into the dataset&apos;s order only if each sample has one entry. Return a list with a tensor for each sample.</source>
-        <translation>evaluate() 为 %3 个样本给出了 %1 个 %2 值。使用 sample_lengths() 时，只有每个样本对应一项，才能恢复数据集的顺序。请返回一个列表，每个样本对应一个张量。</translation>
-    </message>
 </context>
 <context>
     <name>bad_mode</name>
@@ -1604,8 +1596,12 @@
         <translation>数据现在在 %1 个样本后就结束了，而之前的样本更多。每次遍历必须给出相同的数据。</translation>
     </message>
     <message>
-        <source>Its training data ends after %1 samples of epoch %2, but another rank&apos;s goes on. dataset() must give the same on every rank. If a host has a data_root, compare its files.</source>
-        <translation>它的训练数据在第 %2 轮的 %1 个样本之后就结束了，而另一个 rank 的数据还在继续。dataset() 必须在每个 rank 上给出相同的结果。如果主机设置了 data_root，请比较其中的文件。</translation>
+        <source>Its training data ends after %1 samples of epoch %2, but another rank&apos;s goes on. The dataset and any sampler must give the same on every rank. If a host has a data_root, compare its files.</source>
+        <translation>它的训练数据在第 %2 轮的 %1 个样本之后就结束了，而另一个 rank 的数据还在继续。数据集和采样器必须在每个 rank 上给出相同的结果。如果主机设置了 data_root，请比较其中的文件。</translation>
+    </message>
+    <message>
+        <source>Its training data goes on after %1 samples of epoch %2, where other ranks&apos; ends. The dataset and any sampler must give the same on every rank. If a host has a data_root, compare its files.</source>
+        <translation>它的训练数据在第 %2 轮的 %1 个样本之后还在继续，而其他 rank 的数据已经结束。数据集和采样器必须在每个 rank 上给出相同的结果。如果主机设置了 data_root，请比较其中的文件。</translation>
     </message>
 </context>
 <context>
@@ -3757,16 +3753,16 @@
         <translation>此项对 workload.fine_tune 不起作用。</translation>
     </message>
     <message>
-        <source>sample_lengths() has no effect with an iterable dataset or a batch sampler.</source>
-        <translation>使用可迭代式数据集或批采样器时，sample_lengths() 不起作用。</translation>
-    </message>
-    <message>
         <source>There is no validation data, so ReduceLROnPlateau has no effect.</source>
         <translation>没有验证数据，因此 ReduceLROnPlateau 不起作用。</translation>
     </message>
     <message>
         <source>%1() has no effect under model_parallel.</source>
         <translation>%1() 在 model_parallel 下不起作用。</translation>
+    </message>
+    <message>
+        <source>sample_lengths() has no effect if either split is iterable, or with a batch sampler.</source>
+        <translation>任一数据划分是可迭代的，或使用批采样器时，sample_lengths() 不起作用。</translation>
     </message>
 </context>
 <context>
@@ -11051,6 +11047,10 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 needs Python code that comes with it. If you trust its author to run code on your hosts, set workload.fine_tune.trust_remote_code.</source>
         <translation>%1 需要运行其自带的 Python 代码。如果信任其作者，允许这些代码在你的主机上运行，请设置 workload.fine_tune.trust_remote_code。</translation>
+    </message>
+    <message>
+        <source>%1 needs code from the hub, such as a kernel. If you trust its author to run code on your hosts, set workload.fine_tune.trust_remote_code. %2</source>
+        <translation>%1 需要来自 Hub 的代码，例如内核。如果信任其作者，允许这些代码在你的主机上运行，请设置 workload.fine_tune.trust_remote_code。%2</translation>
     </message>
 </context>
 <context>

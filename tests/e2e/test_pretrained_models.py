@@ -218,6 +218,15 @@ def test_the_models_own_code_runs_only_if_the_run_file_says_so(paceline, machine
 
 
 @pytest.mark.slow
+def test_a_kernel_that_the_model_names_is_not_downloaded(paceline, machines, hub, model):
+    config = {**json.loads((model / "config.json").read_text()), "attn_implementation": "kernels-community/attention"}
+    hub.push(MODEL, model, {"config.json": json.dumps(config).encode()})
+    run = paceline.train(machines.run_file(["here"]), status=1)
+    assert [path for path in hub.main_door.paths if "kernels" in path] == []
+    assert "set workload.fine_tune.trust_remote_code" in run.output.stderr
+
+
+@pytest.mark.slow
 def test_a_check_names_the_packages_and_the_commit(paceline, machines, hub, model):
     commit = hub.push(MODEL, model, branch="v2")
     path, _ = paceline.write(machines.run_file(["here"], revision="v2"))

@@ -61,16 +61,17 @@ def test_shares_follow_tokens_and_padding_is_small(paceline):
 
 
 @pytest.mark.parametrize(("ranks", "workers"), [(1, 0), (3, 1)])
-def test_validation_has_little_padding_and_gives_its_outputs_in_the_datasets_order(paceline, ranks, workers):
+def test_validation_has_little_padding(paceline, ranks, workers):
     training = {"global_batch_size": 16, "steps": 1, "loader_workers": workers}
-    run = paceline.train(workload_file(paceline, "loops:ScoredSentences", {}, ranks, **training))
+    run = paceline.train(workload_file(paceline, "loops:MeasuredSentences", {}, ranks, **training))
+    lengths = [len(sample) for sample in loops.Sentences({}).dataset("validation")]
+    assert run.values("val_length") == pytest.approx([sum(lengths) / len(lengths)])
     assert run.values("val_width")[-1] < 1.35 * run.values("val_length")[-1]
 
 
-def test_outputs_that_cannot_be_put_back_in_order_are_refused_at_launch(paceline):
-    run = paceline.train(workload_file(paceline, "loops:ScoredSentences", {"flatten": True}), status=1)
-    assert "only if each sample has one entry" in run.status()["incidents"][-1]["message"]
-    assert run.status()["step"] == 0
+def test_evaluate_split_gets_its_values_in_the_datasets_order(paceline):
+    run = paceline.train(workload_file(paceline, "loops:ScoredSentences", {}, 3, steps=1))
+    assert run.values("val_in_order") == [1]
 
 
 @pytest.mark.alone

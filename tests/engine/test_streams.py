@@ -116,8 +116,8 @@ def test_no_sample_is_lost_with_a_rank_that_dies_and_comes_back(paceline, policy
     assert repeats <= (24 if policy == "sync" else 0)  # Under sync, the step that broke off is run again.
 
 
-def cut_file(paceline, name, rank, length, ranks=3, policy="sync", config=None, **training):
-    (paceline.folder / "cut").write_text(f"{rank} {length}")
+def cut_file(paceline, name, cut, ranks=3, policy="sync", config=None, **training):
+    (paceline.folder / "cut").write_text(cut)
     config = {"samples": 600, "cut": str(paceline.folder / "cut"), **(config or {})}
     return stream_file(paceline, name, config, ranks, {"policy": policy}, **training)
 
@@ -125,7 +125,7 @@ def cut_file(paceline, name, rank, length, ranks=3, policy="sync", config=None, 
 @pytest.mark.parametrize("policy", POLICIES)
 @pytest.mark.parametrize(("rank", "length"), [(0, 599), (1, 420), (2, 9)])
 def test_a_stream_that_ends_sooner_on_one_rank_is_named_and_costs_no_sample(paceline, policy, rank, length):
-    run = paceline.train(cut_file(paceline, "Cut", rank, length, policy=policy), status=1)
+    run = paceline.train(cut_file(paceline, "Cut", f"{rank} 0 {length}", policy=policy), status=1)
     incident = run.status()["incidents"][-1]
     assert f"ends after {length} samples of epoch 1" in incident["message"]
     assert incident["rank"] == rank
@@ -139,8 +139,25 @@ def test_a_stream_that_ends_sooner_on_one_rank_is_named_and_costs_no_sample(pace
 
 
 @pytest.mark.parametrize("policy", ["sync", "async"])
+@pytest.mark.parametrize(
+    ("cut", "expected"),
+    [("0,1 0 300", "goes on after 300 samples of epoch 1"), ("2 1 0", "ends after 0 samples of epoch 2")],
+)
+def test_the_rank_that_differs_from_most_is_blamed(paceline, policy, cut, expected):
+    run = paceline.train(cut_file(paceline, "Cut", cut, policy=policy, epochs=2), status=1)
+    incident = run.status()["incidents"][-1]
+    assert expected in incident["message"]
+    assert incident["rank"] == 2
+
+
+def test_large_samples_are_not_read_far_ahead(paceline):
+    run = paceline.train(stream_file(paceline, "Large", {"samples": 400}, 1, global_batch_size=4, steps=40))
+    assert 5 * 4 <= max(run.values("ahead")) <= 32
+
+
+@pytest.mark.parametrize("policy", ["sync", "async"])
 def test_the_stages_of_a_pipeline_compare_their_streams(paceline, policy):
-    settings = cut_file(paceline, "CutInStages", 3, 420, ranks=4, policy=policy, lr=0.01)
+    settings = cut_file(paceline, "CutInStages", "3 0 420", ranks=4, policy=policy, lr=0.01)
     run = paceline.train(with_model_parallel(settings, stages=2), status=1)
     incident = run.status()["incidents"][-1]
     assert "ends after 420 samples" in incident["message"]
@@ -152,7 +169,7 @@ def test_the_stages_of_a_pipeline_compare_their_streams(paceline, policy):
 
 def test_a_validation_stream_that_ends_sooner_on_one_rank_is_refused(paceline):
     config = {"split": "validation", "validation_samples": 40}
-    run = paceline.train(cut_file(paceline, "Cut", 1, 30, config=config), status=1)
+    run = paceline.train(cut_file(paceline, "Cut", "1 0 30", config=config), status=1)
     assert "data differs" in run.status()["incidents"][-1]["message"]
 
 

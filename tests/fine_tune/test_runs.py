@@ -26,6 +26,7 @@ WITH_GENERATION_MARKS = (
 def fine_tune(paceline, model, data, training, status=0, **settings):
     paceline.env["PYTHONPATH"] = os.environ["PACELINE_TEST_TRAINERS"]
     workload = {"fine_tune": {"model": str(model), **settings}, "dataset": {"root": str(data)}}
+    training = {"precision": "fp32", **training}  # It is what the references use. A GPU would choose bf16.
     return paceline.train({"workload": workload, "training": training, "cluster": cpu_ranks(2)}, status=status)
 
 

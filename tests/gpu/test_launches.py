@@ -8,8 +8,9 @@ import signal
 import pytest
 import torch
 
-from support import gpus, models
+from support import gpus, models, tiny_models
 from support.command_line import run_file, wait_for
+from support.hub_runs import LIBRARIES, needs_libraries
 from support.python_runs import project, workload_file
 from support.reference import Reference, distance
 
@@ -233,3 +234,29 @@ def test_selftest_on_an_ssh_host_shows_what_has_failed(paceline, sshd):
     assert result.stdout.count("FAILED  Cannot listen on 127.0.0.1: Permission denied") == 9
     assert re.findall(r"^\w.*; \d on .*:$", result.stdout, re.MULTILINE) == ["sync in fp32; 2 on 2 CPU over Gloo:"]
     assert result.stdout.endswith("0 of 9 checks passed.\n")
+
+
+def test_a_gpu_rank_and_a_cpu_rank_see_a_streams_end_together(paceline, on_host):
+    """The GPU rank loads a batch further ahead. With a pause after each step, the ranks compare at every place."""
+    on_host("server")
+    both = {"hosts": [{"devices": ["cuda:0", "cpu"]}]}
+    run = paceline.train(workload_file(paceline, "streams:Counting", {"samples": 300}, both, eval_every_steps=1))
+    assert (run.status()["samples"], run.incidents()) == (300, [])
+
+
+@needs_libraries
+def test_a_fine_tune_on_a_gpu_and_a_cpu_has_the_losses_of_one_cpu_rank(paceline, on_host):
+    """It also shows that transformers looks for no kernels on the hub, because it would refuse the fake GPU."""
+    on_host("server", PYTHONPATH=LIBRARIES)
+    model = tiny_models.build("causal", paceline.folder / "model")
+    data = tiny_models.write_jsonl(paceline.folder / "chats.jsonl", tiny_models.chats(80))
+    settings = {
+        "workload": {"fine_tune": {"model": str(model), "max_new_tokens": 4}, "dataset": {"root": str(data)}},
+        "training": {"steps": 4, "lr": 0.01},
+    }
+    mixed, alone = (
+        paceline.train({**settings, "cluster": {"hosts": [{"devices": devices}]}})
+        for devices in (["cuda:0", "cpu"], ["cpu"])
+    )
+    assert mixed.values("loss") == pytest.approx(alone.values("loss"), rel=1e-4)
+    assert mixed.values("val_loss") == pytest.approx(alone.values("val_loss"), rel=1e-4)

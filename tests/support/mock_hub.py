@@ -57,6 +57,7 @@ class Door(ThreadingHTTPServer):
         self.hub = hub
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.downloads = []  # The commit and the name of each file that was sent.
+        self.paths = []
         self.tokens = set()
         self.status = None  # If it is set, every request gets this status.
         self.hangs_on = None  # A request whose method and path match this pattern gets no answer, or half a file.
@@ -85,6 +86,7 @@ class Handler(BaseHTTPRequestHandler):
         door = self.server
         path = unquote(urlsplit(self.path).path)
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        door.paths.append(path)
         door.tokens |= {token} - {""}
         match = INFO.fullmatch(path) or FILE.fullmatch(path)
         hangs = door.hangs_on is not None and re.search(door.hangs_on, f"{self.command} {path}")

@@ -30,7 +30,8 @@ LocalSgdPolicy::LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Gro
 bool LocalSgdPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) {
     position_ = replica_.log().progress().position;
     if (replica_.workload().isStream()) {
-        readAheadLimit_ = commonReadAheadLimit(replica_, controlGroup_);
+        readAheadLimit_ = agreeOnReadAhead(replica_, controlGroup_).maxSamples;
+        compareOnAllRanks(readAhead(0), replica_.modelGroup(), controlGroup_);
     }
     bool stopping = false;
     while (position_.step < lastStep) {
@@ -69,22 +70,21 @@ int64_t LocalSgdPolicy::readAheadOfNextRound(int64_t lastStep) {
     }
     // The round is first planned as if the stream went on. It is planned again if it then turns out to end.
     readAhead(0);
-    lastStep = std::min(lastStep, readAhead(divideNextRound(lastStep).totalSamples()));
+    lastStep = std::min(lastStep, replica_.lastStepOfStream(position_));
+    plannedLength_ = readAhead(divideNextRound(lastStep).totalSamples());
     compareWithinReplica(plannedLength_, replica_.modelGroup());
-    return lastStep;
+    return std::min(lastStep, replica_.lastStepOfStream(position_));
 }
 
 /// A broken round needs its samples again, so all since the last average stay at hand.
-int64_t LocalSgdPolicy::readAhead(int64_t samples) {
+EpochLength LocalSgdPolicy::readAhead(int64_t samples) {
     int64_t firstNeeded = replica_.log().progress().position.cursor;
     if (averagedPosition().samples < requeued_.end()) {
         for (const Slice& slice : requeued_.slices) {
             firstNeeded = std::min(firstNeeded, slice.first);
         }
     }
-    const int64_t lastStep = replica_.readAhead(position_, samplesPastStep_ + samples, firstNeeded);
-    plannedLength_ = {.epoch = position_.epoch, .samples = replica_.length().datasetSamples};
-    return lastStep;
+    return replica_.readAhead(position_, samplesPastStep_ + samples, firstNeeded);
 }
 
 Round LocalSgdPolicy::divideNextRound(int64_t lastStep) const {

@@ -57,8 +57,8 @@ private:
 
     /// Reads a stream as far as the next round needs. Returns `lastStep`, or the end of the epoch if that comes first.
     [[nodiscard]] int64_t readAheadOfNextRound(int64_t lastStep);
-    /// Reads a stream through the `samples` that follow the planned rounds. Returns what Replica::readAhead() does.
-    int64_t readAhead(int64_t samples);
+    /// Reads a stream through the `samples` that follow the planned rounds.
+    EpochLength readAhead(int64_t samples);
     [[nodiscard]] Round divideNextRound(int64_t lastStep) const;
     /// Plans the next round, which ends with `lastStep` at the latest, and starts to prefetch this rank's batches.
     [[nodiscard]] RoundWork planNextRound(int64_t lastStep);

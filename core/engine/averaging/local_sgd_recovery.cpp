@@ -130,9 +130,8 @@ void LocalSgdPolicy::resynchronize(int donor, bool wasBehind) {
         trainedEnd = std::max(trainedEnd, range.first + range.count);
     }
     if (replica_.workload().isStream() && trainedEnd > position_.samples) {
-        readAhead(trainedEnd - agreedSamples());
-        compareWithinReplica(plannedLength_, replica_.modelGroup());
-        compareAcrossReplicas(plannedLength_, controlGroup_);
+        compareOnAllRanks(readAhead(trainedEnd - agreedSamples()), replica_.modelGroup(), controlGroup_);
+        static_cast<void>(replica_.lastStepOfStream(position_)); // It throws if the data has become too short.
     }
     const int64_t localSamples = unaveraged_.ofSentRound.count + unaveraged_.ofCurrentRound.count;
 

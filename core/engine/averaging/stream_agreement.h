@@ -9,18 +9,19 @@
 
 namespace paceline {
 
-/// Returns the lowest Workload::readAheadLimit() of any rank, so that all plan alike.
-[[nodiscard]] int64_t commonReadAheadLimit(const Replica& replica, const Group& controlGroup);
-
-/// What a rank knows of an epoch's length after Replica::readAhead().
-struct EpochLength {
-    int64_t epoch = 0;
-    int64_t samples = RunLength::endless; ///< It is `endless` until the epoch's end has been seen.
+/// How far the ranks read ahead. They must all read equally far, or one would see an end that the others don't.
+struct CommonReadAhead {
+    int64_t maxSamples = 0; ///< The lowest Workload::readAheadLimit().
+    int64_t batches = 0;    ///< The highest Workload::batchesAhead(). A GPU rank loads further ahead than a CPU rank.
 };
 
-/// Throws a Failure if the ranks of a model-parallel replica differ. Only the training thread may call it.
+[[nodiscard]] CommonReadAhead agreeOnReadAhead(const Replica& replica, const Group& controlGroup);
+
+/// Throws if the ranks of a model-parallel replica differ. Only the training thread may call it.
 void compareWithinReplica(const EpochLength& length, const ModelParallelGroup& modelGroup);
-/// Throws a RankFailure, for the replica whose epoch is shortest, if the replicas differ.
+/// Throws a RankFailure if the replicas differ.
 void compareAcrossReplicas(const EpochLength& length, const Group& controlGroup);
+/// Does both. No other thread may be in a collective.
+void compareOnAllRanks(const EpochLength& length, const ModelParallelGroup& modelGroup, const Group& controlGroup);
 
 } // namespace paceline

@@ -49,10 +49,7 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
     startPosition_ = replica_.log().progress().position;
     Position position = startPosition_;
     if (replica_.workload().isStream()) {
-        constexpr int64_t maxSteps = 16;
-        const int64_t stepsInMemory = commonReadAheadLimit(replica_, controlGroup_) / length.globalBatch;
-        stepsPerComparison_ = std::clamp<int64_t>(stepsInMemory, 1, maxSteps);
-        comparedUntil_ = position.cursor;
+        planReadingAhead(position);
     }
     bool stopping = false;
     while (position.step < lastStep && !stopping) {
@@ -78,6 +75,16 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
     return stopping;
 }
 
+void SyncPolicy::planReadingAhead(const Position& position) {
+    constexpr int64_t maxStepsPerComparison = 16;
+    const int64_t globalBatch = replica_.length().globalBatch;
+    const CommonReadAhead common = agreeOnReadAhead(replica_, controlGroup_);
+    prefetchedSamples_ = (common.batches + 1) * globalBatch;
+    const int64_t spareSamples = common.maxSamples - prefetchedSamples_ - replica_.readAheadMargin() - globalBatch;
+    stepsPerComparison_ = std::clamp<int64_t>(spareSamples / globalBatch, 1, maxStepsPerComparison);
+    comparedUntil_ = position.cursor;
+}
+
 /// The ranks plan only with what they have compared. Reading several steps ahead makes those comparisons rare.
 int64_t SyncPolicy::readAhead(const Position& position) {
     if (!replica_.workload().isStream()) {
@@ -87,14 +94,12 @@ int64_t SyncPolicy::readAhead(const Position& position) {
     if (isComparisonDue) {
         comparedUntil_ = position.cursor + samplesPerComparison(position.step);
     }
-    const int64_t samples = comparedUntil_ - position.cursor + prefetchedSamples();
-    const int64_t lastStep = replica_.readAhead(position, samples, position.cursor);
+    const int64_t samples = comparedUntil_ - position.cursor + prefetchedSamples_;
+    const EpochLength length = replica_.readAhead(position, samples, position.cursor);
     if (isComparisonDue) {
-        const EpochLength length{.epoch = position.epoch, .samples = replica_.length().datasetSamples};
-        compareWithinReplica(length, replica_.modelGroup());
-        compareAcrossReplicas(length, controlGroup_);
+        compareOnAllRanks(length, replica_.modelGroup(), controlGroup_);
     }
-    return lastStep;
+    return replica_.lastStepOfStream(position);
 }
 
 int64_t SyncPolicy::samplesPerComparison(int64_t stepsDone) const {
@@ -133,7 +138,7 @@ Replica::StepRequest SyncPolicy::prepareStep(const Position& position, int64_t l
         request.nextStep = request.step + 1;
     }
     if (replica_.workload().isStream()) {
-        const int64_t ahead = samplesPerComparison(request.step) + prefetchedSamples() + replica_.readAheadMargin();
+        const int64_t ahead = samplesPerComparison(request.step) + prefetchedSamples_ + replica_.readAheadMargin();
         request.upcoming = {.epoch = position.epoch, .count = position.cursor + samples + ahead};
     }
 

@@ -31,7 +31,9 @@ public:
     [[nodiscard]] NamedTensors localState() const override { return replica_.gradients().state(); }
 
 private:
-    /// Reads a stream ahead of `position`. Returns what Replica::readAhead() does.
+    /// Agrees with the other ranks on how far to read a stream ahead, from `position` on.
+    void planReadingAhead(const Position& position);
+    /// Reads a stream ahead of `position`. Returns the last step that may be trained before the next pause.
     [[nodiscard]] int64_t readAhead(const Position& position);
     /// How far a comparison of the ranks' streams reaches, if it follows this many steps.
     [[nodiscard]] int64_t samplesPerComparison(int64_t stepsDone) const;
@@ -43,10 +45,6 @@ private:
     [[nodiscard]] Replica::StepRequest prepareStep(const Position& position, int64_t lastStep) const;
     /// Whether the optimiser is known to have met a value that isn't finite. All ranks give the same answer.
     [[nodiscard]] bool hasSeenNonFiniteStep() const;
-    /// The samples of the next global batch, and of those that the workload loads ahead.
-    [[nodiscard]] int64_t prefetchedSamples() const {
-        return (replica_.workload().batchesAhead() + 1) * spec_.length.globalBatch;
-    }
     /// The fewest samples that a rank gets of a global batch, unless it gets none.
     [[nodiscard]] int64_t minLocalBatch() const {
         const bool samplesAreBatches = spec_.validationBatch.has_value();
@@ -61,6 +59,7 @@ private:
     Balance balance_;
     std::vector<double> prefetchRatios_; ///< The shares by which the prefetched batches have been split.
     int64_t prefetchEpochSamples_ = 0;   ///< The length of an epoch that they have been planned for.
+    int64_t prefetchedSamples_ = 0;      ///< Those of the next global batch, and of those that any rank loads ahead.
     int64_t stepsPerComparison_ = 1;
     int64_t comparedUntil_ = 0; ///< At this place in a stream's epoch, the ranks next compare where it ends.
     StepReporter reporter_;

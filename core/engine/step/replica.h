@@ -6,6 +6,12 @@
 
 namespace paceline {
 
+/// What a rank knows of the length of a stream's epoch.
+struct EpochLength {
+    int64_t epoch = 0;
+    int64_t samples = RunLength::endless; ///< It is `endless` until the epoch's end has been seen.
+};
+
 class StepAccumulator;
 
 /// One rank's copy of the model, or its part of a model-parallel copy, with all that it takes to train it on a batch.
@@ -59,8 +65,11 @@ public:
     [[nodiscard]] bool hasReachedEnd() const;
     /// Makes length() right for the `samples` that follow `from`, by reading a stream beyond them. It keeps the samples
     /// from the place `firstNeeded` on at hand. The result doesn't depend on how far this rank has read before, so all
-    /// ranks plan alike. Returns the step that ends the stream's epoch if that has been seen, and else lastStep().
-    int64_t readAhead(const Position& from, int64_t samples, int64_t firstNeeded);
+    /// ranks plan alike.
+    EpochLength readAhead(const Position& from, int64_t samples, int64_t firstNeeded);
+    /// Returns the step that ends the stream's epoch if readAhead() has seen that, and else lastStep(). Throws a
+    /// Failure if the epoch has no step after `from`.
+    [[nodiscard]] int64_t lastStepOfStream(const Position& from) const;
     /// Whether a step ends the epoch depends on the batch after it, which drop_last may leave out.
     [[nodiscard]] int64_t readAheadMargin() const { return 2 * length_.globalBatch; }
     [[nodiscard]] double learningRateAt(int64_t step) const;

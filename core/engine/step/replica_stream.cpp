@@ -28,22 +28,25 @@ bool Replica::hasReachedEnd() const {
     return position.step >= lastStep_ || (endsByEpochs && position.epoch >= length_.epochs.value_or(1));
 }
 
-int64_t Replica::readAhead(const Position& from, int64_t samples, int64_t firstNeeded) {
+EpochLength Replica::readAhead(const Position& from, int64_t samples, int64_t firstNeeded) {
     const int64_t horizon = from.cursor + samples + readAheadMargin();
     const Slice places{.epoch = from.epoch, .first = firstNeeded, .count = horizon - firstNeeded};
     const std::optional<int64_t> count = workload_.readAhead(places, [this] { heartbeat_.enter(SpanKind::Data); });
-    if (!count || *count >= horizon) {
-        length_.datasetSamples = RunLength::endless;
+    length_.datasetSamples = count && *count < horizon ? *count : RunLength::endless;
+    return {.epoch = from.epoch, .samples = length_.datasetSamples};
+}
+
+int64_t Replica::lastStepOfStream(const Position& from) const {
+    if (length_.datasetSamples == RunLength::endless) {
         return lastStep_;
     }
-    length_.datasetSamples = *count;
     if (length_.epochSamples() <= from.cursor) {
         Message text = from.cursor > 0
                            ? message("data_changed", "Epoch %1 now has only %2 samples, but the run has trained %3 of "
                                                      "it. Put the data back.")
                            : message("no_full_batch", "Epoch %1 has %2 samples, which don't fill a step. Check where "
                                                       "the data comes from, or turn training.drop_last off.");
-        throw Failure(std::move(text).arg(from.epoch + 1).arg(*count).arg(from.cursor));
+        throw Failure(std::move(text).arg(from.epoch + 1).arg(length_.datasetSamples).arg(from.cursor));
     }
     return length_.stepEndingEpochs(from, 1);
 }

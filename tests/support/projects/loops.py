@@ -107,16 +107,18 @@ class Sentences:
         return loss, {"weight": (batch[:, 1:] > 0).sum()}
 
 
-class ScoredSentences(Sentences):
-    """Records the padding of its validation, and checks the order of what evaluate_split() gets."""
+class MeasuredSentences(Sentences):
+    """Records the padding of its validation."""
 
     def evaluate(self, model, batch):
-        rows = [row[row > 0] for row in batch]
-        words = torch.cat(rows) if self.config.get("flatten") else rows
-        return {"words": words, "lengths": (batch > 0).sum(1), "width": batch.shape[1]}
+        return {"length": (batch > 0).sum() / len(batch), "width": batch.shape[1]}
+
+
+class ScoredSentences(Sentences):
+    """Gives a value for each token, which only the dataset's order can assign to a sample."""
+
+    def evaluate(self, model, batch):
+        return {"words": batch[batch > 0]}
 
     def evaluate_split(self, outputs):
-        expected = self.dataset("validation")
-        assert outputs["lengths"].tolist() == self.sample_lengths(expected)
-        assert all(torch.equal(*pair) for pair in zip(outputs["words"], expected, strict=True))
-        return {"length": outputs["lengths"].float().mean()}
+        return {"in_order": float(torch.equal(outputs["words"], torch.cat(self.dataset("validation"))))}

@@ -62,19 +62,30 @@ class Counting:
         return batch.float().mean() - (counted - counted.detach())
 
 
-def cut_on_one_rank(samples, config):
-    """While the config's file `cut` exists, it has a rank, and the number of samples after which its stream ends."""
-    if not os.path.exists(config["cut"]):
-        return samples
-    with open(config["cut"]) as file:
-        rank, length = file.read().split()
-    return itertools.islice(samples, int(length)) if rank == os.environ["RANK"] else samples
+class CutStream(IterableDataset):
+    """While the config's file `cut` exists, it names ranks, an epoch, and the samples after which that ends there."""
+
+    def __init__(self, samples, config):
+        self.samples = samples
+        self.config = config
+        self.epoch = 0
+
+    def set_epoch(self, epoch):
+        self.epoch = epoch
+
+    def __iter__(self):
+        if os.path.exists(self.config["cut"]):
+            with open(self.config["cut"]) as file:
+                ranks, epoch, length = file.read().split()
+            if os.environ["RANK"] in ranks.split(",") and self.epoch == int(epoch):
+                return itertools.islice(self.samples, int(length))
+        return iter(self.samples)
 
 
 class Cut(Counting):
     def dataset(self, split):
         data = super().dataset(split)
-        return cut_on_one_rank(data, self.config) if split == self.config.get("split", "train") else data
+        return CutStream(data, self.config) if split == self.config.get("split", "train") else data
 
 
 class CutInStages(Counting):
@@ -83,10 +94,22 @@ class CutInStages(Counting):
 
     def dataset(self, split):
         rows = (torch.randn(2) for _ in range(self.config["samples"]))
-        return cut_on_one_rank(rows, self.config) if split == "train" else None
+        return CutStream(rows, self.config) if split == "train" else None
 
     def loss(self, model, batch):
         return model(batch).square().mean()
+
+
+class Large(Counting):
+    """Its samples have 4 MiB. It records how many the rank has read, from the first of the batch on."""
+
+    def dataset(self, split):
+        for number in range(self.config["samples"] if split == "train" else 0):
+            self.last_read = number
+            yield number, torch.zeros((1 << 20) - 1024)
+
+    def loss(self, model, batch):
+        return super().loss(model, batch[0]), {"ahead": self.last_read + 1 - int(batch[0].min())}
 
 
 class Endless(Counting):

@@ -64,7 +64,7 @@ class Data:
         if self.is_held_out:
             train, unseen = hold_out(train, config.get("validation_fraction"), config["seed"])
         self.train = Samples(self.store, train, self.classes)
-        self.validation = Samples(self.store, unseen, self.classes)
+        self.validation = Samples(self.store, unseen, self.classes, by_length=True)
 
     @property
     def is_chat(self) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from typing import Any
 
+import huggingface_hub
 import transformers
 from transformers.models.auto.modeling_auto import (
     MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
@@ -17,12 +19,25 @@ from paceline.common.contract import FineTuneConfig
 from paceline.common.failure import Failure, is_out_of_memory, summarize_error
 
 
+def forbid_hub_kernels(trusts_remote_code: bool) -> None:
+    """By default, transformers replaces layers on a GPU by kernels that it downloads from the hub. That is remote code.
+
+    A model's configuration can name such a kernel too, which only the offline mode stops.
+    """
+    if trusts_remote_code:
+        os.environ.setdefault("USE_HUB_KERNELS", "NO")  # A host may be unable to reach the hub.
+        return
+    os.environ["USE_HUB_KERNELS"] = "NO"
+    huggingface_hub.constants.HF_HUB_OFFLINE = True
+
+
 class Pretrained:
     def __init__(self, config: FineTuneConfig) -> None:
         # What these would say of a new head or a long text, the workload's own notes say.
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         settings = config["settings"]
+        forbid_hub_kernels(settings["trust_remote_code"])
         self.folder = config["model_folder"]
         self.name = settings.get("model", self.folder)
         self.revision = config["model_revision"]
@@ -56,6 +71,12 @@ class Pretrained:
                     "workload.fine_tune.trust_remote_code."
                 )
                 raise Failure("remote_code", text, self.name) from error
+            if "offline mode" in str(error) and not self.options["trust_remote_code"]:
+                text = (
+                    "%1 needs code from the hub, such as a kernel. If you trust its author to run code on your hosts, "
+                    "set workload.fine_tune.trust_remote_code. %2"
+                )
+                raise Failure("remote_code", text, self.name, cause) from error
             text = "transformers %1 can't load %2. Check that its files are whole, and that this version knows it. %3"
             raise Failure("bad_model", text, transformers.__version__, self.name, cause) from error
 

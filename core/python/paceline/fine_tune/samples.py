@@ -56,11 +56,15 @@ class SampleStore:
 class Samples:
     """A map-style dataset. A sample has `input_ids`, and `labels` as the models of transformers take them."""
 
-    def __init__(self, store: SampleStore, records: list[StoredRecord], classes: Sequence[str]) -> None:
+    def __init__(
+        self, store: SampleStore, records: list[StoredRecord], classes: Sequence[str], by_length: bool = False
+    ) -> None:
         self.store = store
         self.records = records
         self.class_ids = {name: index for index, name in enumerate(classes)}
         self.entries = [(sample, record.label) for record in records for sample in record.samples]
+        if by_length:  # The engine keeps the order for evaluate_split(), but these metrics don't depend on it.
+            self.entries.sort(key=lambda entry: -store.length(entry[0]))
 
     def __len__(self) -> int:
         return len(self.entries)

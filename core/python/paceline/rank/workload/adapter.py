@@ -102,7 +102,7 @@ class WorkloadAdapter:
         self.data = DataAdapter(self.launch, self.splits, self.loader.batches_ahead)
         self.notes = checks.check_methods(self.workload, self.splits.datasets["train"])  # Warnings for the user.
         if "sample_lengths" in self.hooks and not self.splits.lengths:
-            text = "sample_lengths() has no effect with an iterable dataset or a batch sampler."
+            text = "sample_lengths() has no effect if either split is iterable, or with a batch sampler."
             self.notes.append(Failure("no_use", text))
         self.notes += unsupported
         seed_everything(factory.seed)
@@ -127,9 +127,7 @@ class WorkloadAdapter:
 
     def start_tracking_model(self) -> None:
         self.model_changes = model_changes.ModelChanges(self.workload, self.model)
-        self.validation = Validation(
-            self.workload, self.model, self.take_logged, self.training_metric_names, self.splits.validation_order
-        )
+        self.validation = Validation(self.workload, self.model, self.take_logged, self.training_metric_names)
 
     def place_model(self) -> None:
         self.model.to(self.device)

@@ -71,7 +71,7 @@ class DataAdapter:
         return self.splits.lengths["train"][self.splits.samples_at("train", places, epoch).indices].tolist()
 
     def validation_lengths(self, first: int, count: int) -> Any:
-        return self.splits.lengths["validation"][self.splits.validation_order[first : first + count]].tolist()
+        return self.splits.lengths["validation"][first : first + count].tolist()
 
     def describe_samples(self) -> str:
         return sample_check.to_json(self.splits.fingerprints)

@@ -2,7 +2,7 @@
 
 For a map-style dataset a place is an index. For an iterable dataset it is a sample's position in the stream. With a
 sampler it is a position in what the sampler yields, which is an index, or a whole batch of them. If the samples'
-lengths are known, the places of the validation split are sorted by length.
+lengths are known, the places of the validation split may be sorted by length.
 """
 
 from __future__ import annotations
@@ -72,7 +72,7 @@ class Splits:
         self.read_ahead_limit = 0
         self.sampler_name = next((name for name in ("batch_sampler", "sampler") if name in hooks), None)
         self.lengths: dict[str, Any] = {}
-        self.validation_order: Any = None  # With lengths, it has the index of the sample at each place.
+        self.validation_order: Any = None  # If that split is sorted, it has the index of the sample at each place.
         for split in self.iterable_splits:
             self.add_iterable(split)
         if self.sampler_name:
@@ -160,8 +160,12 @@ class Splits:
             self.lengths[split] = lengths
             digests.append(hashlib.sha256(repr(lengths.tolist()).encode()).hexdigest())
         self.compared["sample_lengths"] = digests
-        # The longest come first, so the batch that is tried at launch shows whether all fit into memory.
-        self.validation_order = self.lengths["validation"].argsort(descending=True, stable=True)
+        # evaluate_split() gets its values in the dataset's order. A sorting couldn't be undone for values by token.
+        if not hasattr(self.workload, "evaluate_split"):
+            # The longest come first, so the batch that is tried at launch shows whether all fit into memory.
+            self.lengths["validation"], self.validation_order = self.lengths["validation"].sort(
+                descending=True, stable=True
+            )
 
     def find_difference(self, others: dict[str, DatasetFingerprint]) -> Difference | None:
         """Compares this rank's data with the fingerprints from another rank or from a checkpoint."""

@@ -77,30 +77,16 @@ def concatenate(batches: list[Any]) -> Any:
     return [sample for batch in batches for sample in batch]
 
 
-def in_dataset_order(values: Any, order: Any) -> Any:
-    """Undoes a sorting of the samples. `order` has the dataset's index of each value, or is None."""
-    if order is None:
-        return values
-    places = order.argsort()
-    return values[places] if isinstance(values, torch.Tensor) else [values[place] for place in places.tolist()]
-
-
 class Validation:
     """Accumulates one rank's validation batches: call add_batch() for each, and then take_results().
 
     `take_logged` returns and clears what the workload has passed to paceline.log(). `training_metric_names` has the
-    names that training steps have logged; its owner keeps adding to it. `order` is Splits.validation_order.
+    names that training steps have logged; its owner keeps adding to it.
     """
 
     def __init__(
-        self,
-        workload: Any,
-        model: Any,
-        take_logged: Callable[[], dict[str, Any]],
-        training_metric_names: set[str],
-        order: Any,
+        self, workload: Any, model: Any, take_logged: Callable[[], dict[str, Any]], training_metric_names: set[str]
     ) -> None:
-        self.order = order
         self.workload = workload
         self.model = model
         self.take_logged = take_logged
@@ -133,7 +119,7 @@ class Validation:
         batch_for_loss = clone_batch(batch) if may_need_loss else None  # evaluate() may change its batch in place.
         self.restore_evaluation_mode()
         metrics = run(lambda: self.evaluate(batch))
-        self.extract_per_sample_outputs(metrics, samples)
+        self.extract_per_sample_outputs(metrics)
         self.evaluate_returns_loss = "loss" in metrics or "val_loss" in metrics
         # A name that training steps log too gets the prefix, or its validation value would land on their curve.
         logged = {
@@ -149,18 +135,11 @@ class Validation:
         if self.has_evaluate and any(module.training for module in self.model.modules()):
             self.model.eval()
 
-    def extract_per_sample_outputs(self, metrics: dict[str, Any], samples: int) -> None:
+    def extract_per_sample_outputs(self, metrics: dict[str, Any]) -> None:
         """Moves the entries that have a value for each sample out of `metrics`, to keep them for evaluate_split()."""
         per_sample_names = [name for name, value in metrics.items() if is_per_sample(value)]
         for name in per_sample_names:
             if self.has_evaluate_split:
-                if self.order is not None and len(metrics[name]) != samples:
-                    text = (
-                        "evaluate() gave %1 values of %2 for %3 samples. With sample_lengths(), they can be put back "
-                        "into the dataset's order only if each sample has one entry. Return a list with a tensor for "
-                        "each sample."
-                    )
-                    raise Failure("bad_metric", text, len(metrics[name]), name, samples)
                 self.per_sample_outputs.setdefault(name, []).append(make_portable(metrics.pop(name)))
             elif len(metrics[name]) > 1:
                 text = (
@@ -235,15 +214,8 @@ class Validation:
         for pickled_outputs in outputs_by_replica:
             for name, values in torch.load(io.BytesIO(pickled_outputs), weights_only=True).items():
                 batches.setdefault(name, []).extend(values)
-        outputs = {name: concatenate(values) for name, values in batches.items()}
-        for name, values in outputs.items():
-            if self.order is not None and len(values) != len(self.order):
-                text = "With sample_lengths(), evaluate() must return %1 for every batch, or for none."
-                raise Failure("bad_metric", text, name)
         with torch.no_grad():
-            result = self.workload.evaluate_split(
-                {name: in_dataset_order(values, self.order) for name, values in outputs.items()}
-            )
+            result = self.workload.evaluate_split({name: concatenate(values) for name, values in batches.items()})
         if not isinstance(result, Mapping):
             text = "evaluate_split() must return a dict of numbers, not %1."
             raise Failure("bad_metric", text, type(result).__name__)
