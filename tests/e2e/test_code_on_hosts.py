@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import zipfile
 
 import pytest
 
@@ -10,6 +9,7 @@ from support import journals
 from support.command_line import wait_for
 from support.python_runs import project, script_file, workload_file
 from support.small_projects import write
+from support.wheels import offer_tiny_package
 
 pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
@@ -83,15 +83,8 @@ def test_a_relative_path_to_the_data_follows_a_new_data_root(paceline):
 
 
 def test_missing_packages_are_named_and_installed_on_request(paceline):
-    wheels = paceline.folder / "wheels"
-    wheels.mkdir()
-    with zipfile.ZipFile(wheels / "tiny-1.2-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("tiny.py", "print('tiny is here')")
-        wheel.writestr("tiny-1.2.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.2\n")
-        wheel.writestr("tiny-1.2.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        wheel.writestr("tiny-1.2.dist-info/RECORD", "")
     write(paceline.folder, {"app/main.py": "import tiny"})
-    runtime = {"requirements": ["torch>=2", "tiny>=1.1"], "env": {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": str(wheels)}}
+    runtime = {"requirements": ["torch>=2", "tiny>=1.1"], "env": offer_tiny_package(paceline.folder / "wheels")}
     run = paceline.train({"workload": {"script": {"path": "app/main.py"}, "runtime": runtime}}, status=1)
     assert "lacks these packages: tiny>=1.1." in run.output.stderr
     paceline("resume", run.path, "--install")

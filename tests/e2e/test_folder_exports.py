@@ -1,6 +1,7 @@
 """Tests `export --as hf` with a Python workload's own export(). test_pretrained_models.py exports fine-tunes."""
 
 import json
+import shutil
 import signal
 import subprocess
 
@@ -10,6 +11,7 @@ from safetensors.torch import load_file
 
 from support.command_line import Paceline, cpu_ranks, run_file, wait_for
 from support.python_runs import project, script_file, workload_file
+from support.wheels import offer_tiny_package
 
 pytestmark = pytest.mark.xdist_group("folder_exports")
 
@@ -147,6 +149,18 @@ def test_runs_without_an_export_method_say_what_to_do(paceline, fashion):
         code.write("Plain.export = lambda self, model, folder: (folder / 'done').touch()\n")
     assert "your project's present code was used" in export(run, "out").stderr
     assert (paceline.folder / "out/done").exists()
+
+
+@pytest.mark.slow
+def test_an_export_installs_missing_packages_only_on_request(paceline):
+    settings = exporting_file(paceline, 1, steps=1)
+    settings["workload"]["runtime"]["requirements"] = ["tiny"]
+    settings["workload"]["runtime"]["env"].update(offer_tiny_package(paceline.folder / "wheels"))
+    run = paceline.train(settings, "--install")
+    shutil.rmtree(paceline.data / "requirements")
+    assert "lacks these packages: tiny" in export(run, "out", status=2).stderr
+    export(run, "out", "--install")
+    assert_is_export_of(paceline.folder / "out", run.checkpoints()[-1])
 
 
 @pytest.mark.slow
