@@ -3761,8 +3761,8 @@
         <translation>%1() hat unter model_parallel keine Wirkung.</translation>
     </message>
     <message>
-        <source>sample_lengths() has no effect if either split is iterable, or with a batch sampler.</source>
-        <translation>sample_lengths() hat keine Wirkung, wenn einer der beiden Splits iterierbar ist oder ein Batch-Sampler verwendet wird.</translation>
+        <source>sample_lengths() has no effect with iterable training data or a batch sampler.</source>
+        <translation>sample_lengths() hat bei iterierbaren Trainingsdaten oder einem Batch-Sampler keine Wirkung.</translation>
     </message>
 </context>
 <context>

@@ -3761,8 +3761,8 @@
         <translation>%1() 在 model_parallel 下不起作用。</translation>
     </message>
     <message>
-        <source>sample_lengths() has no effect if either split is iterable, or with a batch sampler.</source>
-        <translation>任一数据划分是可迭代的，或使用批采样器时，sample_lengths() 不起作用。</translation>
+        <source>sample_lengths() has no effect with iterable training data or a batch sampler.</source>
+        <translation>使用可迭代的训练数据或批采样器时，sample_lengths() 不起作用。</translation>
     </message>
 </context>
 <context>

@@ -69,6 +69,16 @@ def test_validation_has_little_padding(paceline, ranks, workers):
     assert run.values("val_width")[-1] < 1.35 * run.values("val_length")[-1]
 
 
+def test_an_iterable_validation_split_leaves_the_training_as_it_is(paceline):
+    streamed, listed = (
+        paceline.train(workload_file(paceline, f"loops:{name}", {}, steps=4))
+        for name in ("StreamedValidation", "Sentences")
+    )
+    assert chunks_of(streamed, 0) == chunks_of(listed, 0)
+    assert streamed.values("val_loss") == pytest.approx(listed.values("val_loss"))
+    assert streamed.incidents() == []
+
+
 def test_evaluate_split_gets_its_values_in_the_datasets_order(paceline):
     run = paceline.train(workload_file(paceline, "loops:ScoredSentences", {}, 3, steps=1))
     assert run.values("val_in_order") == [1]

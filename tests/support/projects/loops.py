@@ -114,6 +114,12 @@ class MeasuredSentences(Sentences):
         return {"length": (batch > 0).sum() / len(batch), "width": batch.shape[1]}
 
 
+class StreamedValidation(Sentences):
+    def dataset(self, split):
+        samples = super().dataset(split)
+        return samples if split == "train" else iter(samples)
+
+
 class ScoredSentences(Sentences):
     """Gives a value for each token, which only the dataset's order can assign to a sample."""
 

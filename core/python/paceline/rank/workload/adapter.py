@@ -102,7 +102,7 @@ class WorkloadAdapter:
         self.data = DataAdapter(self.launch, self.splits, self.loader.batches_ahead)
         self.notes = checks.check_methods(self.workload, self.splits.datasets["train"])  # Warnings for the user.
         if "sample_lengths" in self.hooks and not self.splits.lengths:
-            text = "sample_lengths() has no effect if either split is iterable, or with a batch sampler."
+            text = "sample_lengths() has no effect with iterable training data or a batch sampler."
             self.notes.append(Failure("no_use", text))
         self.notes += unsupported
         seed_everything(factory.seed)

@@ -71,7 +71,9 @@ class DataAdapter:
         return self.splits.lengths["train"][self.splits.samples_at("train", places, epoch).indices].tolist()
 
     def validation_lengths(self, first: int, count: int) -> Any:
-        return self.splits.lengths["validation"][first : first + count].tolist()
+        """The list is empty if that split is iterable."""
+        lengths = self.splits.lengths.get("validation")
+        return [] if lengths is None else lengths[first : first + count].tolist()
 
     def describe_samples(self) -> str:
         return sample_check.to_json(self.splits.fingerprints)

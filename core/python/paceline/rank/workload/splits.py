@@ -77,7 +77,7 @@ class Splits:
             self.add_iterable(split)
         if self.sampler_name:
             self.add_sampler(self.sampler_name, hooks)
-        if "sample_lengths" in hooks and not self.iterable_splits and self.sampler_name != "batch_sampler":
+        if "sample_lengths" in hooks and "train" not in self.iterable_splits and self.sampler_name != "batch_sampler":
             self.add_lengths(hooks["sample_lengths"])
         self.fingerprints = {
             name: DatasetFingerprint.compute(items, name) for name, items in {**self.datasets, **self.compared}.items()
@@ -153,6 +153,8 @@ class Splits:
     def add_lengths(self, sample_lengths: Callable[[Any], Any]) -> None:
         digests = []
         for split, dataset in self.datasets.items():
+            if split in self.iterable_splits:
+                continue
             lengths = torch.as_tensor(sample_lengths(dataset) if len(dataset) else [], dtype=torch.int64)
             if lengths.shape != (len(dataset),) or bool((lengths < 0).any()):
                 text = "sample_lengths() must give one whole number for each of the %1 samples of dataset('%2')."
@@ -161,7 +163,7 @@ class Splits:
             digests.append(hashlib.sha256(repr(lengths.tolist()).encode()).hexdigest())
         self.compared["sample_lengths"] = digests
         # evaluate_split() gets its values in the dataset's order. A sorting couldn't be undone for values by token.
-        if not hasattr(self.workload, "evaluate_split"):
+        if "validation" in self.lengths and not hasattr(self.workload, "evaluate_split"):
             # The longest come first, so the batch that is tried at launch shows whether all fit into memory.
             self.lengths["validation"], self.validation_order = self.lengths["validation"].sort(
                 descending=True, stable=True
